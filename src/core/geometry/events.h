@@ -1,0 +1,59 @@
+/*
+ * Checked events in a ground frame: the input of every model and study.
+ * Sums run over `sites`, whose order does not depend on the input's, so equal events give equal bits.
+ */
+#ifndef GEOPROF_EVENTS_H
+#define GEOPROF_EVENTS_H
+
+#include "core/geometry/frame.h"
+
+typedef struct
+{
+    Point at;
+    double weight;
+    int ordinal; /* the array element it came from, from 1; a multipoint's events share one */
+    int site;    /* index into Events.sites */
+} Event;
+
+typedef struct
+{
+    Point at;
+    double weight; /* of all its events */
+    int count;
+    int ordinal; /* of its first event */
+} Site;
+
+typedef struct
+{
+    Frame frame;
+    Event *items; /* in the order given */
+    int count;
+    Site *sites; /* by x, then y */
+    int site_count;
+    Box extent;
+    const Event *stray; /* the first one, or NULL; strays stay among the events */
+} Events;
+
+/*
+ * Checks `items`, drops weights of 0 and failed geocodes (with a notice), and takes over the array.
+ * False if nothing is left. It may call the host, so not inside a task.
+ */
+bool events_prepare(const Crs *crs, Event *items, int count, Events *events);
+
+/* Events that need no checks, such as part of a series or a random one. Takes over `items`. */
+Events events_in_frame(const Frame *frame, Event *items, int count);
+
+/* Call before deriving a buffer or an area. */
+void events_refuse_strays(const Events *events);
+
+/*
+ * Fails if the frame cannot measure this series in `metric`. Strays count only if `with_strays`:
+ * their distances hardly matter to a profile whose buffer and area are given.
+ */
+void events_require_metric(const Events *events, Metric metric, bool with_strays);
+
+/* The sites' median on each axis, and optionally their median ground distance from it. */
+Point sites_median_center(const Frame *frame, const Site *sites, int count,
+                          double *median_distance);
+
+#endif

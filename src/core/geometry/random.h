@@ -1,0 +1,54 @@
+/*
+ * Seeded random numbers (SplitMix64; Steele, Lea and Flood 2014), the same on every machine.
+ * Give each run or task its own stream, so that results do not depend on threads.
+ */
+#ifndef GEOPROF_RANDOM_H
+#define GEOPROF_RANDOM_H
+
+#include <math.h>
+#include <stdint.h>
+
+typedef struct
+{
+    uint64_t state;
+} Random;
+
+static inline uint64_t random_bits(Random *random)
+{
+    uint64_t bits = random->state += 0x9E3779B97F4A7C15U;
+
+    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9U;
+    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EBU;
+    return bits ^ (bits >> 31);
+}
+
+static inline Random random_stream(int64_t seed, uint64_t stream)
+{
+    Random random = {(uint64_t)seed};
+
+    random.state = random_bits(&random) ^ stream;
+    random.state = random_bits(&random);
+    return random;
+}
+
+/* Strictly between 0 and 1. */
+static inline double random_uniform(Random *random)
+{
+    return ((double)(random_bits(random) >> 12) + 0.5) * 0x1p-52;
+}
+
+/* From 0 to count - 1. */
+static inline int random_below(Random *random, int count)
+{
+    return (int)(random_uniform(random) * count);
+}
+
+/* Standard normal (Box and Muller 1958). */
+static inline double random_normal(Random *random)
+{
+    double radius = sqrt(-2 * log(random_uniform(random)));
+
+    return radius * cos(2 * M_PI * random_uniform(random));
+}
+
+#endif

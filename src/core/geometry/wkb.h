@@ -1,0 +1,27 @@
+/*
+ * Shapes to and from PostGIS's extended WKB, in this machine's byte order. Z and M are dropped.
+ */
+#ifndef GEOPROF_WKB_H
+#define GEOPROF_WKB_H
+
+#include <stdint.h>
+
+#include "core/geometry/shape.h"
+
+typedef enum
+{
+    WKB_POINT = 1,
+    WKB_LINESTRING = 2,
+    WKB_POLYGON = 3,
+    WKB_MULTIPOINT = 4,
+    WKB_MULTILINESTRING = 5,
+    WKB_MULTIPOLYGON = 6
+} WkbType;
+
+/* Adds the parts to `shape` and sets its SRID. False if the geometry holds curves. */
+bool wkb_read(const uint8_t *bytes, size_t size, Shape *shape);
+
+size_t wkb_size(const Shape *shape, WkbType type);
+void wkb_write(const Shape *shape, WkbType type, uint8_t *bytes);
+
+#endif

@@ -1,0 +1,40 @@
+/*
+ * Calls PostGIS's SQL functions, found through the extensions' own catalog entries and never
+ * through the search_path.
+ */
+#ifndef GEOPROF_POSTGIS_H
+#define GEOPROF_POSTGIS_H
+
+#include "postgres.h"
+
+#include "fmgr.h"
+
+enum
+{
+    POSTGIS_MAX_ARGUMENTS = 10
+};
+
+/*
+ * Declare one static for each function, with catalog names and every argument, defaults included:
+ *
+ *     static PostgisFunction transform = {.name = "st_transform", .types = {"geometry", "int4"}};
+ */
+typedef struct
+{
+    const char *name;
+    const char *types[POSTGIS_MAX_ARGUMENTS];
+    uint64 generation; /* of the catalog when `info` was looked up */
+    FmgrInfo info;
+} PostgisFunction;
+
+/* Takes one Datum for each type. Returns 0 for a NULL result. */
+Datum postgis_call(PostgisFunction *function, const Datum *arguments);
+
+#define POSTGIS_CALL(function, ...) postgis_call(&(function), (const Datum[]){__VA_ARGS__})
+
+Oid postgis_schema(void);
+
+/* A type of PostGIS or, failing that, a built-in one. */
+Oid postgis_type(const char *name);
+
+#endif
