@@ -31,14 +31,15 @@ typedef struct
     Site *sites; /* by x, then y */
     int site_count;
     Box extent;
+    Box usual_extent; /* without the strays */
     const Event *stray; /* the first one, or NULL; strays stay among the events */
 } Events;
 
 /*
- * Checks `items`, drops weights of 0 and failed geocodes (with a notice), and takes over the array.
+ * Checks and copies `items`, without weights of 0 and failed geocodes (which get a notice).
  * False if nothing is left. It may call the host, so not inside a task.
  */
-bool events_prepare(const Crs *crs, Event *items, int count, Events *events);
+bool events_prepare(const Crs *crs, const Event *items, int count, Events *events);
 
 /* Events that need no checks, such as part of a series or a random one. Takes over `items`. */
 Events events_in_frame(const Frame *frame, Event *items, int count);
@@ -52,7 +53,7 @@ void events_refuse_strays(const Events *events);
  */
 void events_require_metric(const Events *events, Metric metric, bool with_strays);
 
-/* The sites' median on each axis, and optionally their median ground distance from it. */
+/* The median on each axis of sites sorted by x, and optionally their median distance from it. */
 Point sites_median_center(const Frame *frame, const Site *sites, int count,
                           double *median_distance);
 

@@ -64,6 +64,9 @@ Frame frame_over(const Crs *crs, Box extent);
 /* The frame that takes a projection at its word. Never calls the host. */
 Frame frame_nominal(const Crs *crs, Point middle);
 
+/* The same ground, with `middle` as the centre that frame_flatten keeps true. */
+Frame frame_recentered(const Frame *frame, Point middle);
+
 /* Whether a point is finite and, in longitude/latitude, on the earth. */
 bool crs_allows(const Crs *crs, Point point);
 

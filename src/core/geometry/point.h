@@ -44,6 +44,11 @@ static inline Box box_with(Box box, Point point)
                  greater(box.right, point.x), greater(box.top, point.y)};
 }
 
+static inline Box box_at(Point point)
+{
+    return (Box){point.x, point.y, point.x, point.y};
+}
+
 static inline Point box_middle(Box box)
 {
     return (Point){(box.left + box.right) / 2, (box.bottom + box.top) / 2};

@@ -40,6 +40,7 @@ void shape_clear(Shape *shape);
 
 Shape shape_of_box(int srid, Box box);
 Box shape_extent(const Shape *shape);
+Box points_extent(const Point *points, size_t count);
 
 /* Positive if the ring runs anticlockwise. In square coordinate units. */
 double ring_area(const Point *points, size_t count);

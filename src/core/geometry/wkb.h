@@ -21,7 +21,7 @@ typedef enum
 /* Adds the parts to `shape` and sets its SRID. False if the geometry holds curves. */
 bool wkb_read(const uint8_t *bytes, size_t size, Shape *shape);
 
-size_t wkb_size(const Shape *shape, WkbType type);
-void wkb_write(const Shape *shape, WkbType type, uint8_t *bytes);
+/* Returns the size; with NULL `bytes` it writes nothing. Only a multi type may be empty. */
+size_t wkb_write(const Shape *shape, WkbType type, uint8_t *bytes);
 
 #endif

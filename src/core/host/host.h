@@ -53,6 +53,9 @@ void *host_allocate(size_t count, size_t size);
 void *host_allocate_zeroed(size_t count, size_t size);
 void host_free(void *block);
 
+/* memcpy that answers a cancel. */
+void host_copy(void *to, const void *from, size_t bytes);
+
 #define NEW(type, count) ((type *)host_allocate((size_t)(count), sizeof(type)))
 #define NEW_ZEROED(type, count) ((type *)host_allocate_zeroed((size_t)(count), sizeof(type)))
 

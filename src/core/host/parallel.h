@@ -7,6 +7,11 @@
 
 #include "core/host/host.h"
 
+enum
+{
+    MAX_THREADS = 64
+};
+
 typedef void (*Task)(void *context, int index);
 
 /*
