@@ -35,7 +35,7 @@ typedef struct
 /* Rossmo (2000), Geographic Profiling. */
 Curve curve_rossmo(double b, double f, double g);
 
-/* The logarithm of the curve at one distance, in plain double precision. -INFINITY for 0. */
+/* The logarithm of the curve at one distance, to 1e-12. -INFINITY where the curve is 0. */
 double curve_log_at(const Curve *curve, double distance);
 
 /* The least and the greatest logarithm of the curve between two distances. */
@@ -53,5 +53,9 @@ double curve_roughness(const Curve *curve, bool logarithms, double near, double 
  * distances are not allowed. Values under 1e-307 become 0.
  */
 void curve_apply(const Curve *curve, bool logarithms, double *distances, size_t count);
+
+/* The same for squared distances, none of which is under `near` squared. */
+void curve_apply_squared(const Curve *curve, bool logarithms, double near, double *squares,
+                         size_t count);
 
 #endif

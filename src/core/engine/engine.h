@@ -19,28 +19,13 @@ typedef struct
     const double *widths; /* NULL, or for each source what to divide its distances by */
 } Field;
 
-typedef enum
-{
-    INSTRUCTIONS_BASELINE,
-    INSTRUCTIONS_AVX2,
-    INSTRUCTIONS_AVX512
-} Instructions;
-
-/* Sets every cell of `surface`, whose pixel type must be able to hold the sums. */
+/* Sets every cell of a surface whose cells are square and whose pixel type can hold the sums. */
 void engine_fill(const Field *field, Surface *surface);
 
 /* The same sum at one place. */
 double engine_at(const Field *field, const Frame *frame, Point place);
 
-/* Bounds on the distance from any source to any cell's centre. */
+/* Bounds on the distance, divided by its width, from any source to any cell's centre. */
 Range engine_distances(const Field *field, const Grid *grid);
-
-/* Vector passes over a surface. Cells with no data are passed over. */
-Range surface_range(const Surface *surface);                /* low > high if there is no data */
-void surface_divide(Surface *surface, double divisor);      /* a score equal to it becomes exactly 1 */
-void surface_exponentiate(Surface *surface, double offset); /* exp(score + offset); wide only */
-
-/* The best that this processor has is used, unless capped lower. Returns what will be used. */
-Instructions engine_cap_instructions(Instructions most);
 
 #endif

@@ -5,22 +5,9 @@
 #ifndef GEOPROF_PROFILE_H
 #define GEOPROF_PROFILE_H
 
-#include "core/engine/engine.h"
+#include "core/models/scaling.h"
 
 #define DEFAULT_EXPONENT 1.2
-
-typedef enum
-{
-    COMBINE_SUM,
-    COMBINE_PRODUCT,
-    COMBINE_GEOMETRIC_MEAN
-} Combine;
-
-typedef enum
-{
-    SCALE_RELATIVE,
-    SCALE_RAW
-} Scale;
 
 typedef struct
 {
@@ -50,9 +37,6 @@ Box default_area(const Events *events, Metric metric, double buffer);
 /* The curve that the options name, with no grid in mind. False if b cannot be derived. */
 bool profile_curve(const Events *events, const ProfileOptions *options, Curve *curve);
 
-/* The b to use on `grid`: a derived one is raised to two cells where the grid is at its finest. */
-double buffer_on_grid(double derived_buffer, const Grid *grid, const GridOptions *grid_options);
-
 /*
  * Plans the map for a buffer of `*buffer` metres. A derived buffer that is too small for the grid is
  * raised, with a notice; a given one gets a warning or an error.
@@ -60,9 +44,15 @@ double buffer_on_grid(double derived_buffer, const Grid *grid, const GridOptions
 Map profile_map(const Events *events, Metric metric, const GridOptions *grid_options,
                 double *buffer, bool derived);
 
+/* The b to use in place of a derived one on a map that was planned with these options. */
+double buffer_on_grid(double derived, const Grid *grid, const GridOptions *grid_options);
+
 /* False if the series is too thin to derive what the options leave open. */
 bool profile_plan(const Events *events, const ProfileOptions *options,
                   const GridOptions *grid_options, ProfilePlan *plan);
+
+/* A field's sums over a map, as finished scores. May be called inside a task. */
+Surface field_surface(Field field, const Map *map, Combine combine, Scale scale);
 
 /* The events need not be the ones that the plan was made for. May be called inside a task. */
 Surface profile_surface(const Events *events, const ProfilePlan *plan, Scale scale);

@@ -1,0 +1,235 @@
+#include "core/engine/curve.h"
+
+#include "core/engine/vector.h"
+
+/* Where a curve depends on distance at all, it is a cone at its source: this much rough a metre. */
+#define CONE 2.6
+
+Curve curve_rossmo(double b, double f, double g)
+{
+    return (Curve){.kind = CURVE_ROSSMO, .peak = b, .f = f, .g = g, .log_gain = -f * log(b)};
+}
+
+/* The last knot at or before `distance`, or the first. */
+static int knot_before(const Curve *curve, double distance)
+{
+    int knot = 0;
+
+    for (int span = curve->knots; span > 1; span -= span / 2)
+        knot += curve->distances[knot + span / 2] <= distance ? span / 2 : 0;
+    return knot;
+}
+
+static double table_at(const Curve *curve, double distance)
+{
+    int knot = knot_before(curve, distance);
+    const double *at = curve->distances + knot;
+    const double *value = curve->values + knot;
+
+    if (distance <= at[0])
+        return value[0];
+    if (knot == curve->knots - 1)
+        return 0;
+    return (value[0] * (at[1] - distance) + value[1] * (distance - at[0])) / (at[1] - at[0]);
+}
+
+KERNEL double log_or_nothing(double x, bool fine)
+{
+    return x > 1e-307 ? vector_log(x, fine) : -(double)INFINITY;
+}
+
+/* `curve` is a copy, so that the compiler knows it for constant through a loop. */
+KERNEL double log_shape(CurveKind kind, Curve curve, double distance, bool fine)
+{
+    double ratio = distance * (1 / curve.peak);
+    double z = (distance - curve.peak) * (1 / curve.scale);
+
+    switch (kind)
+    {
+    case CURVE_ROSSMO:
+        return (ratio > 1 ? -curve.f : -curve.g) * vector_log(greater(ratio, 2 - ratio), fine);
+    case CURVE_LINEAR:
+        return log_or_nothing((curve.scale - distance) * (1 / curve.scale), fine);
+    case CURVE_EXPONENTIAL:
+        return -z;
+    case CURVE_NORMAL:
+        return -z * z / 2;
+    case CURVE_LOGNORMAL:
+        z = log_or_nothing(ratio, true) * (1 / curve.scale);
+        return -z * z / 2;
+    case CURVE_TRUNCATED_EXPONENTIAL:
+        return z >= 0 ? -z : log_or_nothing(ratio, fine);
+    case CURVE_TABLE: /* already looked up */
+        return log_or_nothing(distance, fine);
+    case CURVE_STUDENT:
+        return -curve.f * vector_log(lesser(1 + z * z, 1e308), fine);
+    }
+    return 0;
+}
+
+KERNEL void apply_kind(CurveKind kind, Curve curve, bool logarithms, double *values, size_t count)
+{
+    if (logarithms)
+        for (size_t i = 0; i < count; i++)
+            values[i] = curve.log_gain + log_shape(kind, curve, values[i], true);
+    else
+        for (size_t i = 0; i < count; i++)
+            values[i] = vector_exp(curve.log_gain + log_shape(kind, curve, values[i], false));
+}
+
+/* Naming each kind as a constant gives it a loop of its own, with no branch inside. */
+KERNEL void apply_kernel(const Curve *curve, bool logarithms, double *values, size_t count)
+{
+    if (curve->kind == CURVE_ROSSMO)
+        apply_kind(CURVE_ROSSMO, *curve, logarithms, values, count);
+    else if (curve->kind == CURVE_LINEAR)
+        apply_kind(CURVE_LINEAR, *curve, logarithms, values, count);
+    else if (curve->kind == CURVE_EXPONENTIAL)
+        apply_kind(CURVE_EXPONENTIAL, *curve, logarithms, values, count);
+    else if (curve->kind == CURVE_NORMAL)
+        apply_kind(CURVE_NORMAL, *curve, logarithms, values, count);
+    else if (curve->kind == CURVE_LOGNORMAL)
+        apply_kind(CURVE_LOGNORMAL, *curve, logarithms, values, count);
+    else if (curve->kind == CURVE_TRUNCATED_EXPONENTIAL)
+        apply_kind(CURVE_TRUNCATED_EXPONENTIAL, *curve, logarithms, values, count);
+    else if (curve->kind == CURVE_STUDENT)
+        apply_kind(CURVE_STUDENT, *curve, logarithms, values, count);
+    else
+    {
+        for (size_t i = 0; i < count; i++)
+            values[i] = table_at(curve, values[i]);
+        apply_kind(CURVE_TABLE, *curve, logarithms, values, count);
+    }
+}
+
+VECTOR_FUNCTION(apply, apply_kernel,
+                (const Curve *curve, bool logarithms, double *values, size_t count),
+                (curve, logarithms, values, count))
+
+void curve_apply(const Curve *curve, bool logarithms, double *distances, size_t count)
+{
+    apply(curve, logarithms, distances, count);
+}
+
+KERNEL void squared_kernel(const Curve *curve, bool logarithms, double near, double *squares,
+                           size_t count)
+{
+    /* Two curves are plain powers of the squared distance, which saves its root. */
+    bool student = curve->kind == CURVE_STUDENT;
+
+    if (!logarithms && (student || (curve->kind == CURVE_ROSSMO && near > curve->peak)))
+    {
+        double length = student ? curve->scale : curve->peak;
+        double factor = 1 / (length * length);
+        double offset = student ? 1 : 0;
+        double power = student ? -curve->f : -curve->f / 2;
+        double log_gain = curve->log_gain;
+
+        for (size_t i = 0; i < count; i++)
+            squares[i] =
+                vector_exp(log_gain + power * vector_log(offset + squares[i] * factor, false));
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        squares[i] = sqrt(squares[i]);
+    apply(curve, logarithms, squares, count);
+}
+
+VECTOR_FUNCTION(apply_squared, squared_kernel,
+                (const Curve *curve, bool logarithms, double near, double *squares, size_t count),
+                (curve, logarithms, near, squares, count))
+
+void curve_apply_squared(const Curve *curve, bool logarithms, double near, double *squares,
+                         size_t count)
+{
+    apply_squared(curve, logarithms, near, squares, count);
+}
+
+double curve_log_at(const Curve *curve, double distance)
+{
+    if (curve->kind == CURVE_TABLE)
+        distance = table_at(curve, distance);
+    return curve->log_gain + log_shape(curve->kind, *curve, distance, true);
+}
+
+/* Only a table can turn anywhere but at its peak. `sign` is 1 for the most and -1 for the least. */
+static double log_extreme(const Curve *curve, double near, double far, double sign)
+{
+    double extreme = greater(sign * curve_log_at(curve, near), sign * curve_log_at(curve, far));
+
+    if (curve->kind != CURVE_TABLE)
+        return sign > 0 && near < curve->peak && curve->peak < far ? curve->log_gain
+                                                                   : sign * extreme;
+
+    double turning = -INFINITY;
+
+    for (int knot = knot_before(curve, near); knot < curve->knots && curve->distances[knot] < far;
+         knot++)
+        if (curve->distances[knot] > near)
+            turning = greater(turning, sign * curve->values[knot]);
+    if (isfinite(turning))
+        extreme = greater(extreme, sign * (curve->log_gain + log(sign * turning)));
+    return sign * extreme;
+}
+
+double curve_log_least(const Curve *curve, double near, double far)
+{
+    return log_extreme(curve, near, far, -1);
+}
+
+double curve_log_most(const Curve *curve, double near, double far)
+{
+    return log_extreme(curve, near, far, 1);
+}
+
+static double table_roughness(const Curve *curve, double near, double far)
+{
+    double first = table_at(curve, near);
+    double last = table_at(curve, far);
+
+    if (knot_before(curve, near) != knot_before(curve, far) || lesser(first, last) == 0 ||
+        (near < curve->distances[0] && far > curve->distances[0]))
+        return INFINITY;
+    return CONE / near + CONE * fabs(last - first) / (far - near) / lesser(first, last);
+}
+
+static double rossmo_roughness(const Curve *curve, bool logarithms, double near, double far)
+{
+    double power = near > curve->peak ? curve->f : curve->g;
+    /* A logarithm only grows with the power, where a value also steepens. */
+    double steepness = logarithms ? CONE + power / 20 : greater(CONE, power + 1.4);
+
+    if (near > curve->peak)
+        return steepness / near;
+    return far < curve->peak ? greater(CONE / near, steepness / (2 * curve->peak - far))
+                             : (double)INFINITY;
+}
+
+/* Estimates of the eighth root of the eighth derivative, which sets the error of eight nodes. */
+double curve_roughness(const Curve *curve, bool logarithms, double near, double far)
+{
+    double scale = curve->scale;
+    double peak = curve->peak;
+
+    switch (curve->kind)
+    {
+    case CURVE_ROSSMO:
+        return rossmo_roughness(curve, logarithms, near, far);
+    case CURVE_LINEAR:
+        return far < scale ? CONE / lesser(near, scale - far) : (double)INFINITY;
+    case CURVE_EXPONENTIAL:
+        return CONE / near + 1 / scale;
+    case CURVE_NORMAL:
+        return (peak > 0 ? CONE / near : 0) + (greater(far - peak, peak - near) / scale + 2) / scale;
+    case CURVE_LOGNORMAL:
+        return (CONE + (log(greater(far / peak, peak / near)) / scale + 2) / scale) / near;
+    case CURVE_TRUNCATED_EXPONENTIAL:
+        return near < peak && far > peak ? (double)INFINITY
+                                         : CONE / near + (near < peak ? 0 : 1 / scale);
+    case CURVE_TABLE:
+        return table_roughness(curve, near, far);
+    case CURVE_STUDENT:
+        return (greater(2 * curve->f, 1.2) + 2) / sqrt(near * near + scale * scale);
+    }
+    return INFINITY;
+}

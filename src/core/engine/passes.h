@@ -1,0 +1,21 @@
+/*
+ * Vector passes over the scores of a surface. Cells with no data are passed over.
+ */
+#ifndef GEOPROF_PASSES_H
+#define GEOPROF_PASSES_H
+
+#include "core/geometry/surface.h"
+
+/* low > high if there is no data. */
+Range surface_range(const Surface *surface);
+
+/* A score equal to the divisor becomes exactly 1. */
+void surface_divide(Surface *surface, double divisor);
+
+/* exp(score + offset), for a wide surface. */
+void surface_exponentiate(Surface *surface, double offset);
+
+/* Writes `marker` in the cells with no data. */
+void surface_mark_gaps(Surface *surface, double marker);
+
+#endif

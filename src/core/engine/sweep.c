@@ -1,0 +1,356 @@
+/*
+ * Manhattan and Chebyshev profiles in O(sources * (columns + rows) + cells).
+ *
+ * A source's contours are diamonds or squares, so each lies along two families of grid lines: the
+ * diagonals, or the rows and columns. On each line the source adds one value to one run of cells.
+ * Runs are noted at their ends and summed along the line, for a bundle of lines at a time.
+ */
+#include "core/engine/methods.h"
+#include "core/engine/vector.h"
+#include "core/host/parallel.h"
+
+enum
+{
+    LANES = 32, /* lines in a bundle */
+    BLOCK = 32, /* positions in a block, where runs are summed without subtraction */
+    BATCH = 16  /* sources whose values are worked out together */
+};
+
+/* Taking a run's value off at its end leaves 1e-16 of it behind, which must not show. */
+#define SAFE_LOG_RANGE 17.0
+#define SAFE_LOG_SUM 1e7
+
+/* On line k a source's run lies between positions a + a_slope * k and b + b_slope * k. */
+typedef struct
+{
+    double line; /* the fractional line through the source */
+    int a, b;
+} Stroke;
+
+typedef enum
+{
+    FAMILY_RISING,  /* column + row = k; the position is the row */
+    FAMILY_FALLING, /* column - row + rows - 1 = k; the position is the row */
+    FAMILY_COLUMNS,
+    FAMILY_ROWS
+} Family;
+
+typedef struct
+{
+    const Field *field;
+    Surface *surface;
+    Family family;
+    int a_slope, b_slope;
+    int lines;
+    Stroke *strokes;
+    Range distances;
+    bool steep; /* sum without subtraction */
+} Sweep;
+
+typedef double Lanes[LANES];
+
+typedef struct
+{
+    const Sweep *sweep;
+    int line;        /* of the first lane */
+    int first, span; /* the positions at which the bundle meets the grid */
+    Lanes *starts;   /* values that begin at a position; negative where they end, unless steep */
+    Lanes *ends;     /* steep: values that run back from a position to the start of its block */
+    Lanes *singles;  /* steep: values for one position alone */
+} Bundle;
+
+KERNEL int within(int value, int low, int high)
+{
+    return value < low ? low : value > high ? high : value;
+}
+
+/* Adds sign * values[lane] at position start + slope * lane of each lane. */
+KERNEL void note_ends(const Bundle *bundle, int start, int slope, const double *restrict values,
+                      double sign)
+{
+    int stop = start + slope * (LANES - 1);
+    int low = start < stop ? start : stop;
+    int high = start < stop ? stop : start;
+
+    if (low >= bundle->span)
+        return;
+    if (high <= 0 || slope == 0)
+    {
+        double *restrict lanes = bundle->starts[high > 0 ? high : 0];
+
+        for (int lane = 0; lane < LANES; lane++)
+            lanes[lane] += sign * values[lane];
+    }
+    else if (low >= 0 && high <= bundle->span)
+    {
+        double *at = bundle->starts[start];
+        ptrdiff_t stride = slope * LANES + 1;
+
+#pragma GCC unroll 8
+        for (int lane = 0; lane < LANES; lane++)
+            at[lane * stride] += sign * values[lane];
+    }
+    else
+        for (int lane = 0; lane < LANES; lane++)
+            bundle->starts[within(start + slope * lane, 0, bundle->span)][lane] +=
+                sign * values[lane];
+}
+
+KERNEL void note_gentle_runs(const Bundle *bundle, int a, int b, double *values, double weight)
+{
+    int a_slope = bundle->sweep->a_slope;
+    int b_slope = bundle->sweep->b_slope;
+
+    for (int lane = 0; lane < LANES; lane++)
+        values[lane] *= a + a_slope * lane < b + b_slope * lane ? weight : -weight;
+    note_ends(bundle, a, a_slope, values, 1);
+    note_ends(bundle, b, b_slope, values, -1);
+}
+
+/* A run is the end of one block, some whole blocks, and the start of another. */
+KERNEL void note_steep_runs(const Bundle *bundle, int a, int b, double *values, double weight)
+{
+    int lows[LANES];
+    int highs[LANES];
+    int lowest = bundle->span;
+    int highest = 0;
+
+    for (int lane = 0; lane < LANES; lane++)
+    {
+        int from = within(a + bundle->sweep->a_slope * lane, 0, bundle->span);
+        int to = within(b + bundle->sweep->b_slope * lane, 0, bundle->span);
+
+        lows[lane] = from < to ? from : to;
+        highs[lane] = from < to ? to : from;
+        lowest = lows[lane] < lowest ? lows[lane] : lowest;
+        highest = highs[lane] > highest ? highs[lane] : highest;
+        values[lane] *= weight;
+    }
+    for (int block = (lowest / BLOCK + 1) * BLOCK; block + BLOCK <= highest; block += BLOCK)
+        for (int lane = 0; lane < LANES; lane++)
+            bundle->starts[block][lane] +=
+                (lows[lane] < block) & (block + BLOCK <= highs[lane]) ? values[lane] : 0;
+    for (int lane = 0; lane < LANES; lane++)
+    {
+        if (lows[lane] / BLOCK == highs[lane] / BLOCK)
+        {
+            for (int position = lows[lane]; position < highs[lane]; position++)
+                bundle->singles[position][lane] += values[lane];
+            continue;
+        }
+        bundle->starts[lows[lane]][lane] += values[lane];
+        if (highs[lane] % BLOCK != 0)
+            bundle->ends[highs[lane] - 1][lane] += values[lane];
+    }
+}
+
+KERNEL void note_sources(const Bundle *bundle, int first, int count)
+{
+    const Sweep *sweep = bundle->sweep;
+    const Field *field = sweep->field;
+    double cell = grid_cell_size(&sweep->surface->grid);
+    Range range = sweep->distances;
+    _Alignas(64) Lanes values[BATCH];
+
+    for (int i = 0; i < count; i++)
+    {
+        double offset = bundle->line - sweep->strokes[first + i].line;
+        double step = field->widths ? cell / field->widths[first + i] : cell;
+
+        /* The bounds only touch runs that miss the grid, which must not be the larger for it. */
+        for (int lane = 0; lane < LANES; lane++)
+            values[i][lane] = clamped(fabs(offset + lane) * step, range.low, range.high);
+    }
+    curve_apply(&field->curve, field->logarithms, (double *)values, (size_t)count * LANES);
+    for (int i = 0; i < count; i++)
+    {
+        const Stroke *stroke = &sweep->strokes[first + i];
+        int a = stroke->a + sweep->a_slope * bundle->line - bundle->first;
+        int b = stroke->b + sweep->b_slope * bundle->line - bundle->first;
+
+        if (sweep->steep)
+            note_steep_runs(bundle, a, b, values[i], field->sources[first + i].weight);
+        else
+            note_gentle_runs(bundle, a, b, values[i], field->sources[first + i].weight);
+    }
+}
+
+/* The first family sets the cells and the second adds to them. */
+KERNEL void store_lanes(Surface *surface, ptrdiff_t cell, ptrdiff_t stride, int from, int to,
+                        const double *restrict sums, bool add)
+{
+    float *restrict narrow = surface->narrow;
+    double *restrict wide = surface->wide;
+
+    if (narrow)
+        for (int lane = from; lane < to; lane++)
+            narrow[cell + lane * stride] =
+                add ? narrow[cell + lane * stride] + (float)sums[lane] : (float)sums[lane];
+    else
+        for (int lane = from; lane < to; lane++)
+            wide[cell + lane * stride] = add ? wide[cell + lane * stride] + sums[lane] : sums[lane];
+}
+
+KERNEL void store_position(const Bundle *bundle, int position, const double *sums)
+{
+    Surface *surface = bundle->sweep->surface;
+    Family family = bundle->sweep->family;
+    int columns = surface->grid.columns;
+    int rows = surface->grid.rows;
+
+    if (family == FAMILY_ROWS)
+    {
+        store_lanes(surface, (ptrdiff_t)bundle->line * columns + position, columns, 0,
+                    within(rows - bundle->line, 0, LANES), sums, true);
+        return;
+    }
+
+    int column = bundle->line + (family == FAMILY_RISING    ? -position
+                                 : family == FAMILY_FALLING ? position - rows + 1
+                                                            : 0);
+    ptrdiff_t cell = (ptrdiff_t)position * columns + column;
+    bool whole = column >= 0 && column + LANES <= columns;
+
+    /* Constant arguments let the usual cases compile to straight vector code. */
+    if (whole && family == FAMILY_FALLING)
+        store_lanes(surface, cell, 1, 0, LANES, sums, true);
+    else if (whole)
+        store_lanes(surface, cell, 1, 0, LANES, sums, false);
+    else
+        store_lanes(surface, cell, 1, within(-column, 0, LANES), within(columns - column, 0, LANES),
+                    sums, family == FAMILY_FALLING);
+}
+
+KERNEL void add_lanes(double *restrict sums, const double *restrict values)
+{
+    for (int lane = 0; lane < LANES; lane++)
+        sums[lane] += values[lane];
+}
+
+KERNEL void store_bundle(const Bundle *bundle)
+{
+    bool steep = bundle->sweep->steep;
+    _Alignas(64) Lanes sums = {0};
+
+    for (int position = bundle->span - 2; steep && position >= 0; position--)
+        if (position % BLOCK != BLOCK - 1)
+            add_lanes(bundle->ends[position], bundle->ends[position + 1]);
+    for (int position = 0; position < bundle->span; position++)
+    {
+        if (steep && position % BLOCK == 0)
+            memset(sums, 0, sizeof sums);
+        add_lanes(sums, bundle->starts[position]);
+        if (steep)
+        {
+            add_lanes(bundle->ends[position], bundle->singles[position]);
+            add_lanes(bundle->ends[position], sums);
+        }
+        store_position(bundle, bundle->first + position, steep ? bundle->ends[position] : sums);
+    }
+}
+
+static Bundle bundle_at(const Sweep *sweep, int line)
+{
+    int columns = sweep->surface->grid.columns;
+    int rows = sweep->surface->grid.rows;
+    int first = 0;
+    int end = sweep->family == FAMILY_ROWS ? columns : rows;
+
+    if (sweep->family == FAMILY_RISING)
+    {
+        first = within(line - columns + 1, 0, rows);
+        end = within(line + LANES, 0, rows);
+    }
+    else if (sweep->family == FAMILY_FALLING)
+    {
+        first = within(rows - line - LANES, 0, rows);
+        end = within(rows - 1 - line + columns, 0, rows);
+    }
+
+    Bundle bundle = {sweep, line, first, end - first, NULL, NULL, NULL};
+
+    bundle.starts = NEW_ZEROED(Lanes, bundle.span + 1);
+    bundle.ends = sweep->steep ? NEW_ZEROED(Lanes, bundle.span) : NULL;
+    bundle.singles = sweep->steep ? NEW_ZEROED(Lanes, bundle.span) : NULL;
+    return bundle;
+}
+
+KERNEL void bundle_kernel(void *context, int task)
+{
+    const Sweep *sweep = context;
+    Bundle bundle = bundle_at(sweep, task * LANES);
+    int count = sweep->field->count;
+
+    for (int first = 0; first < count; first += BATCH)
+    {
+        note_sources(&bundle, first, count - first < BATCH ? count - first : BATCH);
+        host_tick();
+    }
+    store_bundle(&bundle);
+}
+
+VECTOR_FUNCTION(sweep_bundle, bundle_kernel, (void *context, int task), (context, task))
+
+static int first_at_or_after(double position, int low, int high)
+{
+    return (int)ceil(clamped(position, low, high));
+}
+
+/* Both families split the cells by the same whole numbers, so no cell is missed or counted twice. */
+static Stroke stroke_for(const Grid *grid, Family family, Point at)
+{
+    double u = (at.x - grid->left) / grid->cell_width - 0.5;
+    double v = (grid->top - at.y) / grid->cell_height - 0.5;
+
+    if (family == FAMILY_RISING || family == FAMILY_FALLING)
+    {
+        int column = first_at_or_after(u, 0, grid->columns);
+        int row = first_at_or_after(v, 0, grid->rows);
+
+        return family == FAMILY_RISING
+                   ? (Stroke){u + v, row, 1 - column}
+                   : (Stroke){u - v + (grid->rows - 1), row, column + grid->rows - 1};
+    }
+
+    int rising = first_at_or_after(u + v, 0, grid->columns + grid->rows);
+    int falling = first_at_or_after(u - v, -grid->rows, grid->columns);
+
+    return family == FAMILY_COLUMNS ? (Stroke){u, rising, 1 - falling}
+                                    : (Stroke){v, rising, falling};
+}
+
+static void sweep_family(Sweep *sweep, Family family)
+{
+    const Grid *grid = &sweep->surface->grid;
+    bool diagonal = family == FAMILY_RISING || family == FAMILY_FALLING;
+
+    sweep->family = family;
+    sweep->a_slope = diagonal ? 0 : -1;
+    sweep->b_slope = family == FAMILY_FALLING ? -1 : 1;
+    sweep->lines = diagonal                ? grid->columns + grid->rows - 1
+                   : family == FAMILY_ROWS ? grid->rows
+                                           : grid->columns;
+    for (int i = 0; i < sweep->field->count; i++)
+    {
+        sweep->strokes[i] = stroke_for(grid, family, sweep->field->sources[i].at);
+        host_tick_at((size_t)i);
+    }
+    parallel_for((sweep->lines + LANES - 1) / LANES,
+                 1.0 * sweep->lines * sweep->field->count + 0.25 * (double)grid_cells(grid),
+                 sweep_bundle, sweep);
+}
+
+void sweep_lines(const Field *field, Surface *surface)
+{
+    Range distances = engine_distances(field, &surface->grid);
+    double least = curve_log_least(&field->curve, distances.low, distances.high);
+    double most = curve_log_most(&field->curve, distances.low, distances.high);
+    bool gentle = field->logarithms ? greater(-least, most) * field_weight(field) < SAFE_LOG_SUM
+                                    : most - least < SAFE_LOG_RANGE;
+    Sweep sweep = {.field = field, .surface = surface, .distances = distances, .steep = !gentle};
+
+    sweep.strokes = NEW(Stroke, field->count);
+    sweep_family(&sweep, field->metric == METRIC_MANHATTAN ? FAMILY_RISING : FAMILY_COLUMNS);
+    sweep_family(&sweep, field->metric == METRIC_MANHATTAN ? FAMILY_FALLING : FAMILY_ROWS);
+    host_free(sweep.strokes);
+}

@@ -1,0 +1,373 @@
+/*
+ * Euclidean profiles in about O(sources * log(cells) + cells).
+ *
+ * Where a source's curve is smooth across a tile, it is worked out at a few nodes only. The nodes'
+ * sums pass down to ever smaller tiles by interpolation, and only the sources that are still rough
+ * at the smallest ones, being near or having their ring there, are worked out cell by cell.
+ */
+#include "core/engine/methods.h"
+#include "core/engine/tiling.h"
+#include "core/engine/vector.h"
+#include "core/host/parallel.h"
+
+/* Within this distance a short series turns a chord into an arc. */
+#define SHORT_ARC_METRES 800e3
+
+/* Sources that together hold less of a sum than this are left out. */
+#define NEGLIGIBLE 1e-8
+
+typedef struct
+{
+    const Field *field;
+    Surface *surface;
+    Tiling tiling;
+    bool earth;
+    double strictness; /* a tile is smooth if its half side times this and the roughness is under 1 */
+    bool prune;        /* the curve falls so fast that far sources are rough, but do not count */
+} Descent;
+
+typedef struct
+{
+    _Alignas(64) double sums[NODES * NODES];
+    int level, column, row;
+    const int *sources; /* those not yet in `sums` */
+    int count;
+    double log_floor; /* no cell's sum is less */
+} Tile;
+
+/* Some places along each axis. */
+typedef struct
+{
+    const double *column_u, *column_v, *row_u, *row_v;
+} Lattice;
+
+KERNEL double square(double x)
+{
+    return x * x;
+}
+
+/* Squared straight-line distances from a source to `side` by `side` places. */
+KERNEL void chords_from(const Descent *descent, Place source, Lattice lattice, int side,
+                        double *restrict squares)
+{
+    double skew = 2 * descent->surface->grid.frame.skew;
+    double across[LEAF_CELLS];
+
+    if (descent->earth)
+    {
+        for (int i = 0; i < side; i++)
+            across[i] = square(lattice.column_u[i] - source.column.u) +
+                        square(lattice.column_v[i] - source.column.v);
+        for (int j = 0; j < side; j++)
+        {
+            double up =
+                square(lattice.row_u[j] - source.row.u) + square(lattice.row_v[j] - source.row.v);
+            double parallels = lattice.row_u[j] * source.row.u;
+
+#pragma GCC unroll 1
+            for (int i = 0; i < side; i++)
+                squares[j * side + i] = fabs(up + parallels * across[i]);
+        }
+        return;
+    }
+    for (int i = 0; i < side; i++)
+        across[i] = lattice.column_u[i] - source.column.u;
+    for (int j = 0; j < side; j++)
+    {
+        double up = lattice.row_u[j] - source.row.u;
+
+#pragma GCC unroll 1
+        for (int i = 0; i < side; i++)
+            squares[j * side + i] = up * up + across[i] * (across[i] + skew * up);
+    }
+}
+
+KERNEL void arcs_from_chords(const Frame *frame, double far, double *squares, int count)
+{
+    double factor = 1 / square(2 * frame->radius);
+
+    if (far > SHORT_ARC_METRES)
+        for (int i = 0; i < count; i++)
+            squares[i] = square(frame_arc(frame, sqrt(squares[i])));
+    else
+        for (int i = 0; i < count; i++)
+        {
+            double h = squares[i] * factor;
+
+            squares[i] *= 1 + h * (1.0 / 3 + h * (8.0 / 45 + h * (4.0 / 35)));
+        }
+}
+
+/* Bounds on the ground distance from a source to any place in a tile. */
+KERNEL Range reach_of(const Descent *descent, const Tile *tile, int source)
+{
+    const Frame *frame = &descent->surface->grid.frame;
+    const TileAxis *column = &descent->tiling.columns.tiles[tile->level][tile->column];
+    const TileAxis *row = &descent->tiling.rows.tiles[tile->level][tile->row];
+    Lattice middle = {&column->middle.u, &column->middle.v, &row->middle.u, &row->middle.v};
+    double radius = row->half_side * (M_SQRT2 + fabs(frame->skew));
+    double squared = 0;
+
+    chords_from(descent, descent->tiling.sources[source], middle, 1, &squared);
+    if (descent->earth)
+        arcs_from_chords(frame, squared > square(SHORT_ARC_METRES) ? (double)INFINITY : 0, &squared,
+                         1);
+
+    double distance = sqrt(squared);
+
+    return (Range){greater(distance - radius, 0), lesser(distance + radius, 1e150)};
+}
+
+KERNEL void add_source(const Descent *descent, int source, Range reach, Lattice lattice, int side,
+                       double *restrict sums)
+{
+    const Field *field = descent->field;
+    double weight = field->sources[source].weight;
+    int count = side * side;
+    _Alignas(64) double values[LEAF_CELLS * LEAF_CELLS];
+
+    chords_from(descent, descent->tiling.sources[source], lattice, side, values);
+    if (descent->earth)
+        arcs_from_chords(&descent->surface->grid.frame, reach.high, values, count);
+    if (field->widths)
+    {
+        double factor = 1 / square(field->widths[source]);
+
+        reach.low /= field->widths[source];
+        for (int i = 0; i < count; i++)
+            values[i] *= factor;
+    }
+    curve_apply_squared(&field->curve, field->logarithms, reach.low, values, (size_t)count);
+    for (int i = 0; i < count; i++)
+        sums[i] += weight * values[i];
+}
+
+KERNEL bool is_smooth(const Descent *descent, const Tile *tile, int source, Range reach)
+{
+    const Field *field = descent->field;
+    double half_side = descent->tiling.rows.tiles[tile->level][tile->row].half_side;
+    double width = source_width(field, source);
+
+    /* Distance is a cone at the source's antipode too. */
+    if (descent->earth && reach.high + 4 * half_side > M_PI * descent->surface->grid.frame.radius)
+        return false;
+    if (field->widths)
+        reach = (Range){reach.low / width, reach.high / width};
+    return half_side * descent->strictness *
+               curve_roughness(&field->curve, field->logarithms, reach.low, reach.high) <
+           width;
+}
+
+/* Keeps the sources that can matter to the tile, and raises its floor. */
+static int prune_sources(const Descent *descent, Tile *tile, int *kept)
+{
+    const Field *field = descent->field;
+    double *log_mosts = NEW(double, tile->count);
+    int count = 0;
+
+    for (int i = 0; i < tile->count; i++)
+    {
+        int source = tile->sources[i];
+        Range reach = reach_of(descent, tile, source);
+        double weight = field->sources[source].weight;
+        double log_weight = vector_log(weight, false);
+        double near = reach.low / source_width(field, source);
+        double far = reach.high / source_width(field, source);
+
+        log_mosts[i] = log_weight + curve_log_most(&field->curve, near, far);
+        if (log_mosts[i] > tile->log_floor)
+            tile->log_floor =
+                greater(tile->log_floor, log_weight + curve_log_least(&field->curve, near, far));
+        host_tick_at((size_t)i);
+    }
+
+    double least = tile->log_floor + log(NEGLIGIBLE / field->count);
+
+    for (int i = 0; i < tile->count; i++)
+        if (log_mosts[i] > least)
+            kept[count++] = tile->sources[i];
+    host_free(log_mosts);
+    return count;
+}
+
+/* to[j][i] = sum of down[m][j] * from[m][n] * across[n][i], for `side` by `side` results. */
+KERNEL void interpolate(const double *restrict from, const double *restrict down,
+                        const double *restrict across, int side, double *restrict to)
+{
+    _Alignas(64) double rows[NODES * LEAF_CELLS];
+
+    for (int m = 0; m < NODES; m++)
+#pragma GCC unroll 1
+        for (int i = 0; i < side; i++)
+        {
+            double sum = 0;
+
+            for (int n = 0; n < NODES; n++)
+                sum += from[m * NODES + n] * across[n * side + i];
+            rows[m * side + i] = sum;
+        }
+    for (int j = 0; j < side; j++)
+#pragma GCC unroll 1
+        for (int i = 0; i < side; i++)
+        {
+            double sum = 0;
+
+            for (int m = 0; m < NODES; m++)
+                sum += down[m * side + j] * rows[m * side + i];
+            to[j * side + i] = sum;
+        }
+}
+
+KERNEL void store_row(Surface *surface, size_t cell, const double *restrict sums, int count)
+{
+    float *restrict narrow = surface->narrow;
+
+    if (narrow)
+#pragma GCC unroll 1
+        for (int i = 0; i < count; i++)
+            narrow[cell + (size_t)i] = (float)sums[i];
+    else
+        memcpy(surface->wide + cell, sums, (size_t)count * sizeof *sums);
+}
+
+KERNEL void fill_leaf(const Descent *descent, const Tile *tile)
+{
+    const Tiling *tiling = &descent->tiling;
+    const Grid *grid = &descent->surface->grid;
+    int column = tile->column * LEAF_CELLS;
+    int row = tile->row * LEAF_CELLS;
+    Lattice cells = {tiling->columns.u + column, tiling->columns.v + column, tiling->rows.u + row,
+                     tiling->rows.v + row};
+    _Alignas(64) double sums[LEAF_CELLS * LEAF_CELLS];
+
+    interpolate(tile->sums, (const double *)tiling->to_cells, (const double *)tiling->to_cells,
+                LEAF_CELLS, sums);
+    for (int i = 0; i < tile->count; i++)
+    {
+        add_source(descent, tile->sources[i], reach_of(descent, tile, tile->sources[i]), cells,
+                   LEAF_CELLS, sums);
+        if (i % 256 == 255)
+            host_tick();
+    }
+    for (int j = 0; j < LEAF_CELLS && row + j < grid->rows; j++)
+    {
+        size_t cell = (size_t)(row + j) * (size_t)grid->columns + (size_t)column;
+
+        if (column + LEAF_CELLS <= grid->columns)
+            store_row(descent->surface, cell, sums + (ptrdiff_t)j * LEAF_CELLS, LEAF_CELLS);
+        else
+            store_row(descent->surface, cell, sums + (ptrdiff_t)j * LEAF_CELLS,
+                      grid->columns - column);
+    }
+}
+
+/* Moves the smooth sources into the tile's sums, and lists the others in `rough`. */
+KERNEL void absorb_sources(const Descent *descent, Tile *tile, int *rough)
+{
+    const TileAxis *column = &descent->tiling.columns.tiles[tile->level][tile->column];
+    const TileAxis *row = &descent->tiling.rows.tiles[tile->level][tile->row];
+    Lattice nodes = {column->u, column->v, row->u, row->v};
+    int count = 0;
+
+    if (descent->prune && tile->count > 0)
+    {
+        tile->count = prune_sources(descent, tile, rough);
+        tile->sources = rough;
+    }
+    for (int i = 0; i < tile->count; i++)
+    {
+        int source = tile->sources[i];
+        Range reach = reach_of(descent, tile, source);
+
+        if (is_smooth(descent, tile, source, reach))
+            add_source(descent, source, reach, nodes, NODES, tile->sums);
+        else
+            rough[count++] = source;
+        if (i % 1024 == 1023)
+            host_tick();
+    }
+    tile->sources = rough;
+    tile->count = count;
+}
+
+static void fill_tile(const Descent *descent, Tile *tile, int *spare);
+
+/* `spare` has room for the tile's sources once for each level from here down. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+KERNEL void tile_kernel(const Descent *descent, Tile *tile, int *spare)
+{
+    const Tiling *tiling = &descent->tiling;
+
+    absorb_sources(descent, tile, spare);
+    if (tile->level == 0)
+    {
+        fill_leaf(descent, tile);
+        return;
+    }
+    host_tick();
+    for (int quarter = 0; quarter < 4; quarter++)
+    {
+        Tile part;
+
+        part.level = tile->level - 1;
+        part.column = 2 * tile->column + quarter % 2;
+        part.row = 2 * tile->row + quarter / 2;
+        part.sources = tile->sources;
+        part.count = tile->count;
+        part.log_floor = tile->log_floor;
+        if (part.column >= tiling->columns.tile_counts[part.level] ||
+            part.row >= tiling->rows.tile_counts[part.level])
+            continue;
+        interpolate(tile->sums, (const double *)tiling->to_half[quarter / 2],
+                    (const double *)tiling->to_half[quarter % 2], NODES, part.sums);
+        fill_tile(descent, &part, spare + tile->count);
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+VECTOR_FUNCTION(fill_tile, tile_kernel, (const Descent *descent, Tile *tile, int *spare),
+                (descent, tile, spare))
+
+static void fill_top_tile(void *context, int task)
+{
+    const Descent *descent = context;
+    int level = descent->tiling.top_level;
+    int across = descent->tiling.columns.tile_counts[level];
+    int count = descent->field->count;
+    int *lists = NEW(int, (size_t)count *(size_t)(level + 1));
+    /* The floor starts where the pixel type ends. */
+    Tile tile = {.level = level,
+                 .column = task % across,
+                 .row = task / across,
+                 .sources = lists,
+                 .count = count,
+                 .log_floor = descent->surface->wide ? -708 : -88};
+
+    for (int i = 0; i < count; i++)
+        lists[i] = i;
+    fill_tile(descent, &tile, lists);
+}
+
+void descend_tiles(const Field *field, Surface *surface)
+{
+    const Curve *curve = &field->curve;
+    const Grid *grid = &surface->grid;
+    bool gentle = curve->kind == CURVE_ROSSMO ? greater(curve->f, curve->g) <= 4
+                                              : curve->kind == CURVE_STUDENT && curve->f <= 3;
+    Descent descent = {.field = field,
+                       .surface = surface,
+                       .earth = grid->frame.ground != GROUND_PLANE,
+                       .strictness = 1,
+                       .prune = !gentle && !field->logarithms};
+
+    /* The errors of logarithms add up, and fall with the eighth power of a tile's side. */
+    if (field->logarithms)
+        descent.strictness = greater(pow(field_weight(field) / 8, 1.0 / NODES), 1);
+    tiling_build(&descent.tiling, field, grid);
+
+    int level = descent.tiling.top_level;
+
+    parallel_for(descent.tiling.columns.tile_counts[level] * descent.tiling.rows.tile_counts[level],
+                 5e3 * field->count + 0.6 * (double)grid_cells(grid), fill_top_tile, &descent);
+    tiling_free(&descent.tiling);
+}

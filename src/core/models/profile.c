@@ -1,0 +1,207 @@
+#include "core/models/profile.h"
+
+#include "core/engine/passes.h"
+#include "core/geometry/neighbours.h"
+#include "core/host/host.h"
+#include "core/host/limits.h"
+
+/* The margin that keeps the buffer ring, and so the peak, on the map. */
+#define RING_MARGIN 1.25
+
+/* Below this, narrow sums have too little range left under their best cell. */
+#define FAINT_SUM 1e-15
+
+ProfileOptions profile_defaults(void)
+{
+    return (ProfileOptions){.b = NAN, .f = DEFAULT_EXPONENT, .g = DEFAULT_EXPONENT};
+}
+
+static double half_spacing(const Events *events, Metric metric)
+{
+    double buffer = mean_nearest_distance(events, metric, true) / 2;
+
+    return buffer >= MIN_DISTANCE ? buffer : (double)NAN;
+}
+
+double default_buffer(const Events *events, Metric metric)
+{
+    events_refuse_strays(events);
+    events_require_metric(events, metric, true);
+    return half_spacing(events, metric);
+}
+
+Box default_area(const Events *events, Metric metric, double buffer)
+{
+    const Frame *frame = &events->frame;
+    Box sites = events->extent;
+    double share = events->site_count > 1 ? 0.5 / (events->site_count - 1) : 0;
+    Point margin = {(sites.right - sites.left) * share, (sites.top - sites.bottom) * share};
+
+    events_refuse_strays(events);
+    /* Sites along an axis would leave the area no width. */
+    if (buffer == 0 && margin.x == 0)
+        margin.x = margin.y * frame->y_metres / frame->x_metres;
+    if (buffer == 0 && margin.y == 0)
+        margin.y = margin.x * frame->x_metres / frame->y_metres;
+
+    Box area = frame_widen(frame, metric, sites, RING_MARGIN * buffer, RING_MARGIN * buffer);
+
+    area = box_with(area, (Point){sites.left - margin.x, sites.bottom - margin.y});
+    area = box_with(area, (Point){sites.right + margin.x, sites.top + margin.y});
+    return frame_widen(frame, metric, area, 0, 0);
+}
+
+bool profile_curve(const Events *events, const ProfileOptions *options, Curve *curve)
+{
+    double b = options->b;
+
+    if (!options->decay && isnan(b))
+        b = default_buffer(events, options->metric);
+    events_require_metric(events, options->metric, false);
+    *curve = options->decay ? *options->decay : curve_rossmo(b, options->f, options->g);
+    return options->decay || !isnan(b);
+}
+
+static bool sizes_cells(const GridOptions *options)
+{
+    return options->cell_size > 0 || options->cells > 0;
+}
+
+static Grid grid_around(const Events *events, Metric metric, const GridOptions *options,
+                        double margin, double buffer)
+{
+    return grid_plan(&events->frame, options,
+                     options->area ? box_empty() : default_area(events, metric, margin), buffer);
+}
+
+double buffer_on_grid(double derived, const Grid *grid, const GridOptions *grid_options)
+{
+    double least = 2 * grid_cell_size(grid);
+
+    return sizes_cells(grid_options) || derived >= least * (1 - 1e-9) ? derived : least;
+}
+
+static void judge_buffer(double buffer, const Grid *grid, const GridOptions *options)
+{
+    double cell = grid_cell_size(grid);
+
+    if (!sizes_cells(options) && buffer < cell / 20)
+        host_fail(FAULT_ARGUMENT,
+                  "b is in metres, whatever the SRID. If it is right, give a smaller area or a "
+                  "cell_size.",
+                  "b = %.6g is under a twentieth of the finest default cell, %.6g", buffer, cell);
+    /* Whoever sizes the cells has chosen their grain, until the whole ring fits inside one. */
+    if (sizes_cells(options) ? buffer < cell / 2 : buffer < 2 * cell * (1 - 1e-9))
+        host_remark(REMARK_WARNING,
+                    "b is in metres. Use a larger b, a smaller area or a smaller cell_size.",
+                    "cells of %.6g are too coarse to sample the buffer ring at b = %.6g", cell,
+                    buffer);
+}
+
+Map profile_map(const Events *events, Metric metric, const GridOptions *grid_options,
+                double *buffer, bool derived)
+{
+    double asked = *buffer;
+    Grid grid = grid_around(events, metric, grid_options, asked, asked);
+
+    /* A larger b widens the default area, and so its cells again; that soon settles. */
+    for (int round = 0; derived && round < 60; round++)
+    {
+        double raised = buffer_on_grid(*buffer, &grid, grid_options);
+
+        if (raised == *buffer)
+            break;
+        *buffer = raised;
+        grid = grid_around(events, metric, grid_options, raised, raised);
+    }
+    if (*buffer != asked)
+        host_remark(REMARK_NOTICE, "Give a smaller area, or a cell_size, to keep it.",
+                    "raised the derived b from %.6g to %.6g, two cells of a million-cell grid",
+                    asked, *buffer);
+    else
+        judge_buffer(asked, &grid, grid_options);
+    return grid_map(&grid, grid_options);
+}
+
+static Map decay_map(const Events *events, const ProfilePlan *plan, const GridOptions *options)
+{
+    const Curve *curve = &plan->curve;
+    double margin = curve->peak;
+    double spacing = sizes_cells(options) ? (double)NAN : half_spacing(events, METRIC_EUCLIDEAN);
+
+    /* One site and a curve that peaks on it: only the curve's own reach can size the map. */
+    if (margin == 0 && events->site_count == 1)
+        margin = curve->kind == CURVE_TABLE ? curve->distances[curve->knots - 1] : curve->scale;
+
+    Grid grid = grid_around(events, plan->metric, options, margin, spacing);
+
+    return grid_map(&grid, options);
+}
+
+bool profile_plan(const Events *events, const ProfileOptions *options,
+                  const GridOptions *grid_options, ProfilePlan *plan)
+{
+    plan->metric = options->metric;
+    plan->combine = options->combine;
+    if (!profile_curve(events, options, &plan->curve))
+        return false;
+    if (plan->curve.kind != CURVE_ROSSMO)
+    {
+        plan->map = decay_map(events, plan, grid_options);
+        return true;
+    }
+
+    double b = plan->curve.peak;
+
+    plan->map =
+        profile_map(events, plan->metric, grid_options, &b, !options->decay && isnan(options->b));
+    plan->curve = curve_rossmo(b, plan->curve.f, plan->curve.g);
+    return true;
+}
+
+Surface field_surface(Field field, const Map *map, Combine combine, Scale scale)
+{
+    Range distances = engine_distances(&field, &map->grid);
+
+    for (bool wide = false;; wide = true)
+    {
+        Field scaled = field;
+        Scaling scaling = scale_field(&scaled, combine, scale, distances, wide);
+        Surface surface = surface_new(&map->grid, scaling.wide);
+
+        engine_fill(&scaled, &surface);
+        surface_keep(&surface, map->inside);
+        host_free((void *)scaled.sources);
+        if (scaling.wide || !scaling.tails_vanish || surface_range(&surface).high > FAINT_SUM)
+        {
+            surface_finish(&surface, &scaling);
+            return surface;
+        }
+        surface_free(&surface);
+    }
+}
+
+static Field field_of(const Events *events, const ProfilePlan *plan)
+{
+    return (Field){.sources = events->sites,
+                   .count = events->site_count,
+                   .curve = plan->curve,
+                   .metric = plan->metric};
+}
+
+Surface profile_surface(const Events *events, const ProfilePlan *plan, Scale scale)
+{
+    return field_surface(field_of(events, plan), &plan->map, plan->combine, scale);
+}
+
+double profile_score_at(const Events *events, const ProfilePlan *plan, Point place)
+{
+    Field field = field_of(events, plan);
+    Grid spot = {events->frame, place.x, place.y, 0, 0, 1, 1};
+    Scaling scaling =
+        scale_field(&field, plan->combine, SCALE_RAW, engine_distances(&field, &spot), true);
+    double sum = engine_at(&field, &events->frame, place);
+
+    host_free((void *)field.sources);
+    return score_finish(sum, &scaling);
+}
