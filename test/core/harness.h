@@ -29,7 +29,8 @@ _Noreturn void harness_fail(const char *file, int line, const char *format, ...)
 
 void harness_near(const char *file, int line, double actual, double expected, double tolerance);
 
-#define CHECK(condition) ((condition) ? (void)0 : harness_fail(__FILE__, __LINE__, "%s", #condition))
+#define CHECK(condition)                                                                           \
+    ((condition) ? (void)0 : harness_fail(__FILE__, __LINE__, "%s", #condition))
 #define CHECK_THAT(condition, ...)                                                                 \
     ((condition) ? (void)0 : harness_fail(__FILE__, __LINE__, __VA_ARGS__))
 #define CHECK_NEAR(actual, expected, tolerance)                                                    \

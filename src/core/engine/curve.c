@@ -220,7 +220,8 @@ double curve_roughness(const Curve *curve, bool logarithms, double near, double 
     case CURVE_EXPONENTIAL:
         return CONE / near + 1 / scale;
     case CURVE_NORMAL:
-        return (peak > 0 ? CONE / near : 0) + (greater(far - peak, peak - near) / scale + 2) / scale;
+        return (peak > 0 ? CONE / near : 0) +
+               (greater(far - peak, peak - near) / scale + 2) / scale;
     case CURVE_LOGNORMAL:
         return (CONE + (log(greater(far / peak, peak / near)) / scale + 2) / scale) / near;
     case CURVE_TRUNCATED_EXPONENTIAL:

@@ -16,8 +16,8 @@ typedef enum
     CURVE_NORMAL,                /* exp(-((d - peak) / scale)^2 / 2) */
     CURVE_LOGNORMAL,             /* exp(-(ln(d / peak) / scale)^2 / 2) */
     CURVE_TRUNCATED_EXPONENTIAL, /* d / peak up to the peak, then exp(-(d - peak) / scale) */
-    CURVE_TABLE,                 /* straight between knots; level before the first, 0 after the last */
-    CURVE_STUDENT                /* (1 + (d / scale)^2)^-f */
+    CURVE_TABLE,  /* straight between knots; level before the first, 0 after the last */
+    CURVE_STUDENT /* (1 + (d / scale)^2)^-f */
 } CurveKind;
 
 typedef struct

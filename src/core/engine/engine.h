@@ -15,7 +15,7 @@ typedef struct
     int count;
     Curve curve;
     Metric metric;
-    bool logarithms;      /* sum weight * log(curve), to within 1e-5 absolute; needs a wide surface */
+    bool logarithms; /* sum weight * log(curve), to within 1e-5 absolute; needs a wide surface */
     const double *widths; /* NULL, or for each source what to divide its distances by */
 } Field;
 

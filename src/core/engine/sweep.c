@@ -296,7 +296,8 @@ static int first_at_or_after(double position, int low, int high)
     return (int)ceil(clamped(position, low, high));
 }
 
-/* Both families split the cells by the same whole numbers, so no cell is missed or counted twice. */
+/* Both families split the cells by the same whole numbers, so no cell is missed or counted twice.
+ */
 static Stroke stroke_for(const Grid *grid, Family family, Point at)
 {
     double u = (at.x - grid->left) / grid->cell_width - 0.5;

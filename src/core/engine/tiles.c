@@ -22,8 +22,9 @@ typedef struct
     Surface *surface;
     Tiling tiling;
     bool earth;
-    double strictness; /* a tile is smooth if its half side times this and the roughness is under 1 */
-    bool prune;        /* the curve falls so fast that far sources are rough, but do not count */
+    double
+        strictness; /* a tile is smooth if its half side times this and the roughness is under 1 */
+    bool prune;     /* the curve falls so fast that far sources are rough, but do not count */
 } Descent;
 
 typedef struct

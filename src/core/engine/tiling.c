@@ -68,7 +68,8 @@ static double half_side_at(const Grid *grid, double middle, double half)
         Point scale =
             frame_scale_at(&grid->frame, grid->top - (middle + edge * half) * grid->cell_height);
 
-        longest = greater(longest, greater(scale.x * grid->cell_width, scale.y * grid->cell_height));
+        longest =
+            greater(longest, greater(scale.x * grid->cell_width, scale.y * grid->cell_height));
     }
     return 1.02 * half * longest;
 }

@@ -45,7 +45,8 @@ typedef struct
     int top_level;
     Axis columns, rows;
     Place *sources;
-    /* Interpolation weights, by node: to the nodes of each half of a tile, and to a leaf's cells. */
+    /* Interpolation weights, by node: to the nodes of each half of a tile, and to a leaf's cells.
+     */
     double to_half[2][NODES][NODES];
     double to_cells[NODES][LEAF_CELLS];
 } Tiling;

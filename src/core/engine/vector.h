@@ -18,8 +18,8 @@
 /* NOLINTBEGIN(bugprone-macro-parentheses): `parameters` and `arguments` bring their own */
 #ifdef __x86_64__
 #define VECTOR_FUNCTION(name, kernel, parameters, arguments)                                       \
-    __attribute__((target("avx512f,avx512dq,avx512bw,avx512vl,fma"))) static void name##_avx512    \
-        parameters                                                                                 \
+    __attribute__((                                                                                \
+        target("avx512f,avx512dq,avx512bw,avx512vl,fma"))) static void name##_avx512 parameters    \
     {                                                                                              \
         kernel arguments;                                                                          \
     }                                                                                              \

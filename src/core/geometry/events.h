@@ -1,6 +1,7 @@
 /*
  * Checked events in a ground frame: the input of every model and study.
- * Sums run over `sites`, whose order does not depend on the input's, so equal events give equal bits.
+ * Sums run over `sites`, whose order does not depend on the input's, so equal events give equal
+ * bits.
  */
 #ifndef GEOPROF_EVENTS_H
 #define GEOPROF_EVENTS_H
@@ -31,7 +32,7 @@ typedef struct
     Site *sites; /* by x, then y */
     int site_count;
     Box extent;
-    Box usual_extent; /* without the strays */
+    Box usual_extent;   /* without the strays */
     const Event *stray; /* the first one, or NULL; strays stay among the events */
 } Events;
 

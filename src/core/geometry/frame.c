@@ -144,7 +144,8 @@ static double belt_area(double south, double north)
     double high = sin(north);
     /* Arranged around this difference, so that a narrow belt loses no digits. */
     double rise = 2 * cos((north + south) / 2) * sin((north - south) / 2);
-    double rational = rise * (1 + e2 * low * high) / ((1 - e2 * low * low) * (1 - e2 * high * high));
+    double rational =
+        rise * (1 + e2 * low * high) / ((1 - e2 * low * low) * (1 - e2 * high * high));
     double logarithmic = atanh(sqrt(e2) * rise / (1 - e2 * low * high)) / sqrt(e2);
 
     return EQUATOR_RADIUS * EQUATOR_RADIUS * (1 - e2) / 2 * (rational + logarithmic);
@@ -183,8 +184,8 @@ Box frame_widen(const Frame *frame, Metric metric, Box box, double x_metres, dou
     {
         double pole = frame->turn / 4;
 
-        round_the_pole = x_metres > 0 && metric == METRIC_EUCLIDEAN &&
-                         (wide.top > pole || wide.bottom < -pole);
+        round_the_pole =
+            x_metres > 0 && metric == METRIC_EUCLIDEAN && (wide.top > pole || wide.bottom < -pole);
         wide.top = lesser(wide.top, pole);
         wide.bottom = greater(wide.bottom, -pole);
     }

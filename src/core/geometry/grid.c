@@ -52,7 +52,8 @@ static double cells_along(double length, double cell)
 static double cell_for_count(Point metres, double count, double most)
 {
     double longer = greater(metres.x, metres.y);
-    double cell = greater(sqrt(metres.x / count) * sqrt(metres.y), longer / lesser(count, MAX_SIDE));
+    double cell =
+        greater(sqrt(metres.x / count) * sqrt(metres.y), longer / lesser(count, MAX_SIDE));
 
     while (cells_along(metres.x, cell) * cells_along(metres.y, cell) > most)
         cell *= 1.0001;

@@ -13,8 +13,10 @@ Surface surface_new(const Grid *grid, bool wide)
     char *block = NEW(char, SURFACE_HEADROOM + ALIGNMENT + bytes);
     void *pixels = block + SURFACE_HEADROOM + -(uintptr_t)block % ALIGNMENT;
 
-    return (Surface){
-        .grid = *grid, .narrow = wide ? NULL : pixels, .wide = wide ? pixels : NULL, .block = block};
+    return (Surface){.grid = *grid,
+                     .narrow = wide ? NULL : pixels,
+                     .wide = wide ? pixels : NULL,
+                     .block = block};
 }
 
 void surface_free(Surface *surface)

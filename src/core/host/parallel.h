@@ -15,12 +15,14 @@ enum
 typedef void (*Task)(void *context, int index);
 
 /*
- * Runs tasks 0 to count - 1. `nanoseconds` is a guess at all their work; small jobs start no thread.
+ * Runs tasks 0 to count - 1. `nanoseconds` is a guess at all their work; small jobs start no
+ * thread.
  *
  * A task may call any of the core, parallel_for included (which then runs in line), but never the
  * database. What it allocates comes from scratch space and is gone when it ends. When that space
- * runs out the task is stopped and later run again from its start, so a task must allocate before it
- * changes anything that it cannot simply write again. If tasks fail, the lowest one's error is raised.
+ * runs out the task is stopped and later run again from its start, so a task must allocate before
+ * it changes anything that it cannot simply write again. If tasks fail, the lowest one's error is
+ * raised.
  */
 void parallel_for(int count, double nanoseconds, Task task, void *context);
 

@@ -33,7 +33,8 @@ static uint64_t ordered_bits(double key)
     return bits ^ ((uint64_t)((int64_t)bits >> 63) | (uint64_t)1 << 63);
 }
 
-/* Radix sort from the top of the keys' range. Each level takes 8 bits, so it goes 8 deep at most. */
+/* Radix sort from the top of the keys' range. Each level takes 8 bits, so it goes 8 deep at most.
+ */
 static void radix_sort(Keyed *items, Keyed *spare, size_t count) /* NOLINT(misc-no-recursion) */
 {
     uint64_t low = UINT64_MAX;
@@ -90,7 +91,8 @@ void sort_keyed(Keyed *items, size_t count)
     host_free(spare);
 }
 
-/* Moves the values below `pivot`, or with `or_equal` up to it, to the front. Has no branch to miss. */
+/* Moves the values below `pivot`, or with `or_equal` up to it, to the front. Has no branch to miss.
+ */
 static size_t partition(double *values, size_t count, double pivot, bool or_equal)
 {
     size_t front = 0;

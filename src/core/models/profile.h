@@ -38,8 +38,8 @@ Box default_area(const Events *events, Metric metric, double buffer);
 bool profile_curve(const Events *events, const ProfileOptions *options, Curve *curve);
 
 /*
- * Plans the map for a buffer of `*buffer` metres. A derived buffer that is too small for the grid is
- * raised, with a notice; a given one gets a warning or an error.
+ * Plans the map for a buffer of `*buffer` metres. A derived buffer that is too small for the grid
+ * is raised, with a notice; a given one gets a warning or an error.
  */
 Map profile_map(const Events *events, Metric metric, const GridOptions *grid_options,
                 double *buffer, bool derived);

@@ -30,8 +30,8 @@ typedef struct
 } Scaling;
 
 /*
- * Gives the field a rescaled copy of its sources, to be freed by the caller, and rescales its curve,
- * so that sums at these distances fit the pixel type.
+ * Gives the field a rescaled copy of its sources, to be freed by the caller, and rescales its
+ * curve, so that sums at these distances fit the pixel type.
  */
 Scaling scale_field(Field *field, Combine combine, Scale scale, Range distances, bool wide);
 

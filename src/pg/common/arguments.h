@@ -16,7 +16,8 @@ enum
     NO_ARGUMENT = -1
 };
 
-/* What a function of (events, ..., b, f, g, weights, metric, ..., area, cell_size, cells) is asked. */
+/* What a function of (events, ..., b, f, g, weights, metric, ..., area, cell_size, cells) is asked.
+ */
 typedef struct
 {
     Events events;
@@ -63,8 +64,8 @@ const Shape *arg_area(FunctionCallInfo fcinfo, int position, const Frame *frame)
 GridOptions arg_grid(FunctionCallInfo fcinfo, int position, const Frame *frame);
 
 /*
- * The events at position 0, the five arguments b, f, g, weights, metric from `rossmo`, and the three
- * from `grid` (or NO_ARGUMENT). False if there is no usable event.
+ * The events at position 0, the five arguments b, f, g, weights, metric from `rossmo`, and the
+ * three from `grid` (or NO_ARGUMENT). False if there is no usable event.
  */
 bool arg_profile(FunctionCallInfo fcinfo, int rossmo, int grid, ProfileRequest *request);
 

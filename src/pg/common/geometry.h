@@ -30,7 +30,8 @@ bool geometry_next(GeometryCursor *cursor);
 void shape_from_geometry(Datum geometry, Shape *shape);
 void shape_from_geography(Datum geography, Shape *shape);
 
-/* Fails unless `srid` is the frame's. `name` is the argument, as in "place" or "element 3 of places". */
+/* Fails unless `srid` is the frame's. `name` is the argument, as in "place" or "element 3 of
+ * places". */
 void require_srid(const Frame *frame, int srid, const char *name);
 
 /* Checks a shape's SRID and coordinates, and unwraps it into the frame. */
