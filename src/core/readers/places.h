@@ -1,0 +1,28 @@
+/*
+ * Where a place lies on a surface. Places are given as the user holds them or unwrapped: either
+ * side of the antimeridian is found. All of it may be called inside a task.
+ */
+#ifndef GEOPROF_PLACES_H
+#define GEOPROF_PLACES_H
+
+#include "core/readers/cells.h"
+
+/*
+ * NO_CELL off the grid. A point between two cells belongs to the right or lower one; the grid's
+ * own edge is on the grid.
+ */
+size_t grid_cell_at(const Grid *grid, Point point);
+
+/* NaN off the grid or on a cell with no data. */
+static inline double surface_score_at(const Surface *surface, Point point)
+{
+    return cell_score(surface, grid_cell_at(&surface->grid, point));
+}
+
+/* The best cell with data that any part of an unwrapped shape reaches into, or NO_CELL. */
+size_t place_best_cell(const Surface *surface, const Shape *place);
+
+/* Ground metres in a straight line from a box, which may be a point, to the nearest of a shape. */
+double place_distance(const Frame *frame, Box from, const Shape *place);
+
+#endif

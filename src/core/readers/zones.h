@@ -1,0 +1,72 @@
+/*
+ * Zones: the best cells of a surface, by one of three rules. A zone is all cells from some score
+ * up, its floor, so tied cells stay together. Nothing here sorts the surface, and all of it may be
+ * called inside a task.
+ *
+ *     Band best = band_from(zone_floor(surface, RULE_AREA, 0.05));
+ *     Zone zone = zone_measure(surface, best);
+ */
+#ifndef GEOPROF_ZONES_H
+#define GEOPROF_ZONES_H
+
+#include "core/readers/cells.h"
+
+typedef enum
+{
+    RULE_MINMAX,
+    RULE_AREA,
+    RULE_MASS
+} Rule;
+
+enum
+{
+    MAX_ZONES = 1000,
+    ZONE_NAME_BYTES = 48
+};
+
+/* Best zone first: falling for minmax, rising for the other rules. */
+typedef struct
+{
+    Rule rule;
+    int count;
+    const double *values;
+} Levels;
+
+typedef struct
+{
+    size_t cells;
+    double weight;    /* as in CellWeights */
+    double area;      /* square metres */
+    Point barycenter; /* the mean of the cell centres; NaN if there are none */
+} Zone;
+
+Levels default_levels(Rule rule);
+
+/* Checks the user's levels, and sorts them in place, best first and without repeats. */
+Levels checked_levels(Rule rule, double *values, int count);
+
+/* "red", "best 5%" and the like. */
+void zone_name(Rule rule, double level, char name[ZONE_NAME_BYTES]);
+
+/* Writes the floor of each level's zone. False if the surface has no data. */
+bool zone_floors(const Surface *surface, const Levels *levels, double *floors);
+
+/* The same for one level. INFINITY if the surface has no data. */
+double zone_floor(const Surface *surface, Rule rule, double level);
+
+/* The zone at `index`: all of it if `nested`, otherwise its part outside the better zones. */
+static inline Band zone_band(const double *floors, int index, bool nested)
+{
+    return (Band){floors[index], nested || index == 0 ? (double)INFINITY : floors[index - 1]};
+}
+
+Zone zone_measure(const Surface *surface, Band band);
+
+/* The same for a caller that has the runs and weights already. */
+Zone zone_of_runs(const Grid *grid, const CellWeights *weights, const Runs *runs);
+
+/* Jaccard's overlap, by area, of a band of each of two surfaces on one grid. 1 if both are empty.
+ */
+double zone_overlap(const Surface *one, Band one_band, const Surface *other, Band other_band);
+
+#endif
