@@ -1,0 +1,14 @@
+/*
+ * geoprof_check for other glue.
+ */
+#ifndef GEOPROF_PG_CHECK_H
+#define GEOPROF_PG_CHECK_H
+
+#include "postgres.h"
+
+#include "core/studies/check.h"
+
+/* `events` is a geometry[]. */
+void check_array(Datum events, FindingSink sink);
+
+#endif
