@@ -129,7 +129,7 @@ static void report_flaws(const Crs *crs, const Event *items, int count, const un
                     failed, first_failed);
 }
 
-static void require_usable(const Events *events)
+void events_require_usable(const Events *events)
 {
     double total_weight = 0;
 
@@ -152,7 +152,7 @@ bool events_prepare(const Crs *crs, const Event *items, int count, Events *event
 
     report_flaws(crs, items, count, flaws);
     host_free(flaws);
-    require_usable(events);
+    events_require_usable(events);
     return events->count > 0;
 }
 

@@ -45,6 +45,9 @@ bool events_prepare(const Crs *crs, const Event *items, int count, Events *event
 /* Events that need no checks, such as part of a series or a random one. Takes over `items`. */
 Events events_in_frame(const Frame *frame, Event *items, int count);
 
+/* The last step of events_prepare: fails on overflowing weights or a badly distorted frame. */
+void events_require_usable(const Events *events);
+
 /* Call before deriving a buffer or an area. */
 void events_refuse_strays(const Events *events);
 

@@ -47,6 +47,13 @@ enum
     HOST_MESSAGE_BYTES = 512
 };
 
+typedef struct
+{
+    Fault fault;
+    char message[HOST_MESSAGE_BYTES];
+    char hint[HOST_MESSAGE_BYTES];
+} Failure;
+
 void host_install(const Host *host);
 
 void *host_allocate(size_t count, size_t size);

@@ -181,18 +181,10 @@ static void run_in_line(Worker *worker, int count, Task task, void *context)
     }
 }
 
-void parallel_for(int count, double nanoseconds, Task task, void *context)
+static bool run_job(int count, int threads, Task task, void *context, Failure *failure)
 {
-    if (worker_current())
-    {
-        run_in_line(worker_current(), count, task, context);
-        return;
-    }
-
-    int threads = threads_for(count, nanoseconds);
     Runner *runners = NEW_ZEROED(Runner, threads);
     Job job = {.task = task, .context = context, .end = count};
-    Failure failure;
 
     for (int i = 0; i < threads; i++)
         runners[i].job = &job;
@@ -200,12 +192,26 @@ void parallel_for(int count, double nanoseconds, Task task, void *context)
     {
         provide_scratch(runners, threads);
         run_round(&job, runners, threads);
-        settle_round(&job, runners, threads, &failure);
+        settle_round(&job, runners, threads, failure);
         host_tick();
     }
     for (int i = 0; i < threads; i++)
         host_free(runners[i].worker.scratch);
     host_free(runners);
-    if (job.failure)
+    return !job.failure;
+}
+
+void parallel_for(int count, double nanoseconds, Task task, void *context)
+{
+    Failure failure;
+
+    if (worker_current())
+        run_in_line(worker_current(), count, task, context);
+    else if (!run_job(count, threads_for(count, nanoseconds), task, context, &failure))
         host_fail(failure.fault, failure.hint[0] ? failure.hint : NULL, "%s", failure.message);
+}
+
+bool task_succeeds(Task task, void *context, Failure *failure)
+{
+    return run_job(1, 1, task, context, failure);
 }

@@ -26,4 +26,7 @@ typedef void (*Task)(void *context, int index);
  */
 void parallel_for(int count, double nanoseconds, Task task, void *context);
 
+/* Runs task 0 and hands back its failure in place of raising it. Not inside a task. */
+bool task_succeeds(Task task, void *context, Failure *failure);
+
 #endif

@@ -17,13 +17,6 @@ typedef enum
     EXIT_CANCELLED
 } TaskExit;
 
-typedef struct
-{
-    Fault fault;
-    char message[HOST_MESSAGE_BYTES];
-    char hint[HOST_MESSAGE_BYTES];
-} Failure;
-
 typedef struct ScratchBlock ScratchBlock;
 
 typedef struct
