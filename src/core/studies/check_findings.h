@@ -1,0 +1,29 @@
+/*
+ * Private to the check: check.c judges each element, and check_pattern.c what is left as a whole.
+ */
+#ifndef GEOPROF_CHECK_FINDINGS_H
+#define GEOPROF_CHECK_FINDINGS_H
+
+#include "core/models/profile.h"
+#include "core/studies/check.h"
+
+/* The usable events, and the profile that the defaults would make of them. */
+typedef struct
+{
+    Events events;
+    double *spacings; /* from each site to its nearest, in the default metric; NULL for one site */
+    double buffer;    /* the default b, or NaN */
+    double buffer_in_use; /* after any raising to fit the grid */
+    Grid grid;            /* no columns if there would be no profile */
+} Pattern;
+
+void add_finding(FindingSink sink, Severity severity, const char *code, int ordinal,
+                 const char *format, ...) __attribute__((format(printf, 5, 6)));
+
+/* Reports as an error whatever would make geoprof_surface refuse these events. */
+Pattern plan_pattern(const Events *events, FindingSink sink);
+
+void warn_of_pattern(const Pattern *pattern, const Crs *crs, FindingSink sink);
+void describe_pattern(const Pattern *pattern, FindingSink sink);
+
+#endif

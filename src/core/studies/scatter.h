@@ -1,0 +1,28 @@
+/*
+ * The null hypothesis: the sites of a series, each with its weight, put down at random and
+ * uniformly on the ground.
+ */
+#ifndef GEOPROF_SCATTER_H
+#define GEOPROF_SCATTER_H
+
+#include "core/geometry/region.h"
+
+enum
+{
+    SCATTER_BELTS = 64
+};
+
+typedef struct
+{
+    const Events *events;
+    Region region; /* no pieces if scatters are stretched to the events' bounding box instead */
+    double below[SCATTER_BELTS + 1]; /* the share of that box's ground under each belt of it */
+} Scatter;
+
+/* `area` is NULL, or valid polygons that do not overlap. */
+Scatter scatter_plan(const Events *events, const Shape *area);
+
+/* One event for each site. May be called inside a task. */
+Events scatter_draw(const Scatter *scatter, Random *random);
+
+#endif

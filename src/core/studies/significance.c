@@ -1,0 +1,205 @@
+#include "core/studies/significance.h"
+
+#include "core/engine/passes.h"
+#include "core/geometry/median.h"
+#include "core/geometry/moments.h"
+#include "core/geometry/neighbours.h"
+#include "core/host/limits.h"
+#include "core/host/parallel.h"
+#include "core/studies/scatter.h"
+
+#define MAX_RUN_CELLS 1e12
+#define MAX_RUN_SITES 1e9
+
+/* Values closer than this share differ only by rounding, and a tie must not count as extreme. */
+#define TIE_SHARE 1e-6
+
+typedef struct
+{
+    ProfilePlan plan;
+    bool derives_buffer;
+    double least_buffer; /* to which a profile of its own would raise a run's derived b */
+    Scatter scatter;
+    ChanceOptions options;
+    ChanceTest *tests;
+} Study;
+
+const char *statistic_name(Statistic statistic)
+{
+    static const char *const names[STATISTIC_COUNT] = {"anchor_score", "peak_score", "mnnd",
+                                                       "mean_center_distance", "cmd_distance"};
+
+    return names[statistic];
+}
+
+/* Only the best cell is put on the raw scale, so the others may be too faint for it. */
+static double peak_score(const Events *events, const ProfilePlan *plan)
+{
+    Field field = {.sources = events->sites,
+                   .count = events->site_count,
+                   .curve = plan->curve,
+                   .metric = plan->metric};
+    Scaling scaling = scale_field(&field, COMBINE_SUM, SCALE_RAW,
+                                  engine_distances(&field, &plan->map.grid), false);
+    Surface surface = surface_new(&plan->map.grid, scaling.wide);
+
+    engine_fill(&field, &surface);
+    surface_keep(&surface, plan->map.inside);
+
+    double peak = surface_range(&surface).high;
+
+    surface_free(&surface);
+    host_free((void *)field.sources);
+    return score_finish(peak, &scaling);
+}
+
+/* The observed series goes through the very steps that the random ones do. */
+static void measure(const Study *study, const Events *events, double values[STATISTIC_COUNT])
+{
+    ProfilePlan plan = study->plan;
+    const Point *anchor = study->options.anchor;
+    double spacing = mean_nearest_distance(events, plan.metric, true);
+
+    /* A scatter has no spacing only if its area is too small to hold two distinct points. */
+    values[STATISTIC_MNND] = isnan(spacing) ? 0 : spacing;
+    if (study->derives_buffer)
+        plan.curve = curve_rossmo(greater(values[STATISTIC_MNND] / 2, study->least_buffer),
+                                  plan.curve.f, plan.curve.g);
+    values[STATISTIC_PEAK_SCORE] = peak_score(events, &plan);
+    if (!anchor)
+        return;
+    values[STATISTIC_ANCHOR_SCORE] = profile_score_at(events, &plan, *anchor);
+    values[STATISTIC_MEAN_CENTER_DISTANCE] =
+        frame_distance(&events->frame, plan.metric, *anchor, mean_center(events));
+    values[STATISTIC_CMD_DISTANCE] = frame_distance(
+        &events->frame, plan.metric, *anchor, center_of_minimum_distance(events, plan.metric));
+}
+
+static void run_once(void *context, int run)
+{
+    const Study *study = context;
+    Random random = random_stream(study->options.seed, (uint64_t)run);
+    Events events = scatter_draw(&study->scatter, &random);
+    double values[STATISTIC_COUNT] = {0};
+
+    measure(study, &events, values);
+    for (int statistic = 0; statistic < STATISTIC_COUNT; statistic++)
+        if (study->tests[statistic].samples)
+            study->tests[statistic].samples[run] = values[statistic];
+}
+
+/* Works in shares of the largest sample, since a raw score's square may not fit a double. */
+static void describe_samples(ChanceTest *test, int runs)
+{
+    double unit = 1e-300;
+    double mean = 0;
+    double squares = 0;
+
+    for (int run = 0; run < runs; run++)
+        unit = greater(unit, test->samples[run]);
+    for (int run = 0; run < runs; run++)
+        mean += test->samples[run] / unit;
+    mean /= runs;
+    for (int run = 0; run < runs; run++)
+        squares += (test->samples[run] / unit - mean) * (test->samples[run] / unit - mean);
+
+    double deviation = runs > 1 ? sqrt(squares / (runs - 1)) : (double)NAN;
+    double z = (test->observed / unit - mean) / deviation;
+
+    test->null_mean = mean * unit;
+    test->null_sd = deviation * unit;
+    test->z = deviation > TIE_SHARE * mean && isfinite(z) ? z : (double)NAN;
+}
+
+static void rank_observed(ChanceTest *test, Statistic statistic, int runs)
+{
+    /* Statistics of very many sites vary little, and then so little is no tie. */
+    double tie = isnan(test->z) ? TIE_SHARE * test->observed
+                                : lesser(TIE_SHARE * test->observed, 1e-4 * test->null_sd);
+    int below = 0;
+    int above = 0;
+
+    for (int run = 0; run < runs; run++)
+    {
+        below += test->samples[run] < test->observed - tie;
+        above += test->samples[run] > test->observed + tie;
+    }
+
+    double low_tail = (1.0 + runs - above) / (1.0 + runs);
+    double high_tail = (1.0 + runs - below) / (1.0 + runs);
+
+    test->percentile = (runs + below - above) / (2.0 * runs);
+    if (statistic == STATISTIC_MNND)
+        test->p_value = lesser(2 * lesser(low_tail, high_tail), 1);
+    else if (statistic == STATISTIC_ANCHOR_SCORE || statistic == STATISTIC_PEAK_SCORE)
+        test->p_value = high_tail;
+    else
+        test->p_value = low_tail;
+}
+
+static void require_bounded_work(int runs, double count, double limit, const char *things)
+{
+    if (runs * count > limit)
+        host_fail(FAULT_LIMIT, "Use fewer runs, fewer cells or a smaller series.",
+                  "%d runs of %.0f %s are past the limit of %.0e %s in all", runs, count, things,
+                  limit, things);
+}
+
+/*
+ * The shared grid may have been refined to fit the observed b. Raising every smaller b to fit that
+ * grid would bias the runs, so the floor is that of the finest grid that they could have had.
+ */
+static double least_buffer(const Events *events, const ProfilePlan *plan,
+                           const GridOptions *options)
+{
+    const Grid *grid = &plan->map.grid;
+    Grid finest = grid_plan(&grid->frame, options, grid_extent(grid), 0);
+
+    if (plan->curve.peak > default_buffer(events, plan->metric))
+        return plan->curve.peak;
+    return lesser(buffer_on_grid(MIN_DISTANCE, &finest, options), plan->curve.peak);
+}
+
+static bool is_made(Statistic statistic, const Events *events, const ChanceOptions *options)
+{
+    if (statistic == STATISTIC_MNND)
+        return events->site_count > 1;
+    return statistic == STATISTIC_PEAK_SCORE || options->anchor;
+}
+
+bool test_against_chance(const Events *events, const ProfileOptions *profile,
+                         const GridOptions *grid, const ChanceOptions *options,
+                         ChanceTest tests[STATISTIC_COUNT])
+{
+    Study study = {.derives_buffer = isnan(profile->b), .options = *options, .tests = tests};
+    int runs = options->runs;
+    double observed[STATISTIC_COUNT] = {0};
+
+    require_bounded_work(runs, events->site_count, MAX_RUN_SITES, "sites");
+    if (!profile_plan(events, profile, grid, &study.plan))
+        return false;
+
+    double cells = (double)grid_cells(&study.plan.map.grid);
+
+    require_bounded_work(runs, cells, MAX_RUN_CELLS, "cells");
+    study.scatter = scatter_plan(events, grid->area);
+    if (grid->area)
+        warn_of_sites_outside(events, grid->area);
+    if (study.derives_buffer)
+        study.least_buffer = least_buffer(events, &study.plan, grid);
+    measure(&study, events, observed);
+    for (int statistic = 0; statistic < STATISTIC_COUNT; statistic++)
+        tests[statistic] = (ChanceTest){
+            .samples = is_made((Statistic)statistic, events, options) ? NEW(double, runs) : NULL,
+            .observed = observed[statistic]};
+    parallel_for(runs, runs * (cells + 1000.0 * events->site_count), run_once, &study);
+    for (int statistic = 0; statistic < STATISTIC_COUNT; statistic++)
+    {
+        if (!tests[statistic].samples)
+            continue;
+        describe_samples(&tests[statistic], runs);
+        rank_observed(&tests[statistic], (Statistic)statistic, runs);
+        host_tick();
+    }
+    return true;
+}
