@@ -47,6 +47,8 @@ int word_index(const char *word, const char *name, const char *const *words);
 int arg_word(FunctionCallInfo fcinfo, int position, const char *name, const char *const *words,
              int fallback);
 
+extern const char *const metric_words[]; /* by Metric */
+
 Metric arg_metric(FunctionCallInfo fcinfo, int position);
 Combine arg_combine(FunctionCallInfo fcinfo, int position);
 Scale arg_scale(FunctionCallInfo fcinfo, int position);

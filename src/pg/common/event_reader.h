@@ -20,6 +20,9 @@ typedef struct
     int elements; /* read so far, NULL and empty ones too */
 } EventList;
 
+/* Makes room for more events, which must be within the limit and in the list's SRID. */
+void event_list_reserve(EventList *list, size_t more, int srid);
+
 /* Adds the points of the next element; `shape` may be empty. NaN stands for a NULL weight. */
 void event_list_add(EventList *list, const Shape *shape, double weight);
 

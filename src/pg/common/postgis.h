@@ -34,7 +34,10 @@ Datum postgis_call(PostgisFunction *function, const Datum *arguments);
 
 Oid postgis_schema(void);
 
-/* A type of PostGIS or, failing that, a built-in one. */
+/* Changes whenever PostGIS may have moved or been made anew. Never 0. */
+uint64 postgis_generation(void);
+
+/* A built-in type, or one of PostGIS. */
 Oid postgis_type(const char *name);
 
 #endif

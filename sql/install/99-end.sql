@@ -1,0 +1,1 @@
+DROP PROCEDURE geoprof_define_aggregate(text, text, text);

@@ -1,0 +1,233 @@
+#include "pg/common/geometry.h"
+
+#include "catalog/pg_type.h"
+#include "utils/memutils.h"
+
+#include "core/host/host.h"
+#include "core/host/limits.h"
+#include "pg/common/arguments.h"
+#include "pg/common/postgis.h"
+
+static PostgisFunction as_ewkb = {.name = "st_asewkb", .types = {"geometry"}};
+static PostgisFunction from_ewkb = {.name = "st_geomfromewkb", .types = {"bytea"}};
+static PostgisFunction from_geography = {.name = "geometry", .types = {"geography"}};
+static PostgisFunction count_points = {.name = "st_npoints", .types = {"geometry"}};
+static PostgisFunction curve_to_line = {.name = "st_curvetoline",
+                                        .types = {"geometry", "float8", "int4", "int4"}};
+
+/* PostGIS frees little of what it allocates, so its calls get memory that is emptied each time. */
+static MemoryContext fresh_scratch(void)
+{
+    static MemoryContext scratch;
+
+    if (!scratch)
+        scratch =
+            AllocSetContextCreate(TopMemoryContext, "geoprof PostGIS", ALLOCSET_DEFAULT_SIZES);
+    MemoryContextReset(scratch);
+    return scratch;
+}
+
+static Datum call_in(MemoryContext memory, PostgisFunction *function, const Datum *arguments)
+{
+    MemoryContext caller = MemoryContextSwitchTo(memory);
+    Datum result = postgis_call(function, arguments);
+
+    MemoryContextSwitchTo(caller);
+    return result;
+}
+
+static bool read_as_wkb(MemoryContext scratch, Datum geometry, Shape *shape)
+{
+    bytea *wkb = DatumGetByteaPP(call_in(scratch, &as_ewkb, &geometry));
+
+    shape_clear(shape);
+    return wkb_read((const uint8_t *)VARDATA_ANY(wkb), VARSIZE_ANY_EXHDR(wkb), shape);
+}
+
+static bool is_blank(const Shape *shape, const Part *part)
+{
+    Point point = shape->points[part->first];
+
+    return part->kind == PART_POINT && isnan(point.x) && isnan(point.y);
+}
+
+/* WKB writes an empty point as (NaN, NaN), so only PostGIS can say which of those are real. */
+static void drop_empty_points(MemoryContext scratch, Datum geometry, Shape *shape)
+{
+    size_t kept = 0;
+
+    while (kept < shape->part_count && !is_blank(shape, &shape->parts[kept]))
+        kept++;
+    if (kept == shape->part_count)
+        return;
+
+    size_t real = (size_t)DatumGetInt32(call_in(scratch, &count_points, &geometry));
+    size_t dropped = 0;
+
+    for (size_t i = kept; i < shape->part_count; i++)
+    {
+        Part part = shape->parts[i];
+
+        if (shape->point_count - dropped > real && is_blank(shape, &part))
+        {
+            dropped++;
+            continue;
+        }
+        memmove(shape->points + part.first - dropped, shape->points + part.first,
+                part.count * sizeof(Point));
+        part.first -= dropped;
+        shape->parts[kept++] = part;
+    }
+    shape->part_count = kept;
+    shape->point_count -= dropped;
+}
+
+static void read_shape(MemoryContext scratch, Datum geometry, Shape *shape)
+{
+    if (!read_as_wkb(scratch, geometry, shape))
+    {
+        /* ST_CurveToLine's own defaults: 32 segments a quarter turn. */
+        geometry =
+            call_in(scratch, &curve_to_line, (const Datum[]){geometry, Float8GetDatum(32), 0, 0});
+        if (!geometry || !read_as_wkb(scratch, geometry, shape))
+            host_fail(FAULT_DATA, "Use ST_CurveToLine.", "a curved geometry cannot be read");
+    }
+    drop_empty_points(scratch, geometry, shape);
+    MemoryContextReset(scratch);
+}
+
+void shape_from_geometry(Datum geometry, Shape *shape)
+{
+    read_shape(fresh_scratch(), geometry, shape);
+}
+
+void shape_from_geography(Datum geography, Shape *shape)
+{
+    MemoryContext scratch = fresh_scratch();
+
+    read_shape(scratch, call_in(scratch, &from_geography, &geography), shape);
+}
+
+GeometryCursor geometry_cursor(Datum array, const char *name)
+{
+    ArrayType *elements = DatumGetArrayTypeP(array);
+    int count = ArrayGetNItems(ARR_NDIM(elements), ARR_DIMS(elements));
+
+    if (count > MAX_EVENTS)
+        host_fail(FAULT_LIMIT, "Split it, or merge repeated places and give them weights.",
+                  "%s has %d elements, past the limit of 10 million", name, count);
+    return (GeometryCursor){.iterator = array_create_iterator(elements, 0, NULL),
+                            .geography = ARR_ELEMTYPE(elements) == postgis_type("geography"),
+                            .count = count};
+}
+
+bool geometry_next(GeometryCursor *cursor)
+{
+    bool null = false;
+
+    if (!array_iterate(cursor->iterator, &cursor->datum, &null))
+        return false;
+    host_tick();
+    cursor->ordinal++;
+    if (null)
+    {
+        cursor->datum = 0;
+        shape_clear(&cursor->shape);
+    }
+    else if (cursor->geography)
+        shape_from_geography(cursor->datum, &cursor->shape);
+    else
+        shape_from_geometry(cursor->datum, &cursor->shape);
+    return true;
+}
+
+void require_srid(const Frame *frame, int srid, const char *name)
+{
+    if (srid != frame->srid)
+        host_fail(FAULT_ARGUMENT,
+                  "Use ST_Transform to bring them into one system, or ST_SetSRID if one is only "
+                  "mislabelled.",
+                  "mixed SRIDs: %s has SRID %d where SRID %d is needed", name, srid, frame->srid);
+}
+
+void shape_enter_frame(Shape *shape, const Frame *frame, const char *name)
+{
+    Crs crs = {.ground = frame->ground, .turn = frame->turn};
+
+    if (shape->part_count == 0)
+        return;
+    require_srid(frame, shape->srid, name);
+    for (size_t i = 0; i < shape->point_count; i++)
+    {
+        if (!crs_allows(&crs, shape->points[i]))
+            host_fail(FAULT_DATA,
+                      "Check for swapped axes (x is longitude, y is latitude) or a wrong SRID.",
+                      "%s has impossible coordinates (%.10g, %.10g) for SRID %d", name,
+                      shape->points[i].x, shape->points[i].y, frame->srid);
+        host_tick_at(i);
+    }
+    shape_unwrap(shape, frame);
+}
+
+bool arg_shape(FunctionCallInfo fcinfo, int position, const char *name, const Frame *frame,
+               Shape *shape)
+{
+    *shape = (Shape){0};
+    if (arg_missing(fcinfo, position))
+        return false;
+    shape_from_geometry(PG_GETARG_DATUM(position), shape);
+    shape_enter_frame(shape, frame, name);
+    return shape->part_count > 0;
+}
+
+bool arg_point(FunctionCallInfo fcinfo, int position, const char *name, const Frame *frame,
+               Point *point)
+{
+    Shape shape;
+
+    if (!arg_shape(fcinfo, position, name, frame, &shape))
+        return false;
+    if (shape.part_count > 1 || shape.parts[0].kind != PART_POINT)
+        host_fail(FAULT_ARGUMENT, "Use ST_PointOnSurface to turn it into one.",
+                  "%s must be a single point", name);
+    *point = shape.points[0];
+    return true;
+}
+
+Datum geometry_from_shape(const Shape *shape, WkbType type)
+{
+    size_t size = VARHDRSZ + wkb_write(shape, type, NULL);
+
+    /* PostGIS's own form is a little larger, and must fit a value too. */
+    if (size > MaxAllocSize / 8 * 7)
+        host_fail(FAULT_LIMIT, "Use fewer cells.", "the result is too large for one geometry");
+
+    bytea *wkb = palloc(size);
+
+    SET_VARSIZE(wkb, size);
+    wkb_write(shape, type, (uint8_t *)VARDATA(wkb));
+
+    Datum geometry = POSTGIS_CALL(from_ewkb, PointerGetDatum(wkb));
+
+    pfree(wkb);
+    return geometry;
+}
+
+Datum geometry_from_point(const Frame *frame, Point point)
+{
+    Point wrapped = frame_wrap(frame, point);
+    Part part = {PART_POINT, 0, 1};
+    Shape shape = {
+        .srid = frame->srid, .points = &wrapped, .parts = &part, .point_count = 1, .part_count = 1};
+
+    return geometry_from_shape(&shape, WKB_POINT);
+}
+
+Datum geometry_array(Datum *geometries, bool *nulls, int count)
+{
+    int first = 1;
+
+    return PointerGetDatum(construct_md_array(geometries, nulls, 1, &count, &first,
+                                              postgis_type("geometry"), -1, false,
+                                              TYPALIGN_DOUBLE));
+}
