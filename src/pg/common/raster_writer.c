@@ -46,7 +46,7 @@ Datum raster_from_surface(Surface *surface)
     size_t pixel = surface->wide ? sizeof(double) : sizeof(float);
     char *start = surface->wide ? (char *)surface->wide : (char *)surface->narrow;
     const char *end = start + grid_cells(grid) * pixel;
-    uint32 length = 0;
+    varattrib_4b length = {0};
 
     surface_mark_gaps(surface, NODATA);
     start = prepend(start, surface->wide ? (void *)&(double){NODATA} : &(float){NODATA}, pixel);
