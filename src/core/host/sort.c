@@ -1,7 +1,5 @@
 #include "core/host/sort.h"
 
-#include <string.h>
-
 #include "core/host/host.h"
 
 enum
@@ -21,16 +19,6 @@ static void insertion_sort(Keyed *items, size_t count)
             items[at] = items[at - 1];
         items[at] = item;
     }
-}
-
-/* Bits that order as the doubles do. */
-static uint64_t ordered_bits(double key)
-{
-    uint64_t bits = 0;
-
-    key += 0.0; /* -0 equals 0 */
-    memcpy(&bits, &key, sizeof bits);
-    return bits ^ ((uint64_t)((int64_t)bits >> 63) | (uint64_t)1 << 63);
 }
 
 /* Radix sort from the top of the keys' range. Each level takes 8 bits, so it goes 8 deep at most.

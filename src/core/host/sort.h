@@ -6,12 +6,32 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef struct
 {
     double key; /* never NaN */
     size_t index;
 } Keyed;
+
+/* Bits that order as the doubles do. */
+static inline uint64_t ordered_bits(double key)
+{
+    uint64_t bits = 0;
+
+    key += 0.0; /* -0 equals 0 */
+    memcpy(&bits, &key, sizeof bits);
+    return bits ^ ((uint64_t)((int64_t)bits >> 63) | (uint64_t)1 << 63);
+}
+
+static inline double from_ordered_bits(uint64_t bits)
+{
+    double key = 0;
+
+    bits = bits >> 63 ? bits ^ (uint64_t)1 << 63 : ~bits;
+    memcpy(&key, &bits, sizeof key);
+    return key;
+}
 
 /* Ascending by key. */
 void sort_keyed(Keyed *items, size_t count);

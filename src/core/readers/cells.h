@@ -5,7 +5,8 @@
 #ifndef GEOPROF_CELLS_H
 #define GEOPROF_CELLS_H
 
-#include "core/geometry/surface.h"
+#include "core/engine/scans.h"
+#include "core/host/sort.h"
 
 #define NO_CELL SIZE_MAX
 
@@ -75,6 +76,49 @@ static inline Band band_from(double floor)
 {
     return (Band){floor, INFINITY};
 }
+
+enum
+{
+    STRETCH_CELLS = 1 << 14
+};
+
+/* The cells from `first` on, as many as may be scanned between two ticks. It ticks. */
+Stretch stretch_from(const Surface *surface, size_t first);
+
+static inline Stretch run_stretch(const Surface *surface, Run run)
+{
+    return (Stretch){surface, cell_index(&surface->grid, run.first, run.row),
+                     (size_t)(run.end - run.first)};
+}
+
+/* Adds a run that comes after all others, joining it to the last if they touch. */
+void runs_add(Runs *runs, Run run);
+
+size_t runs_cells(const Runs *runs);
+
+/* The cells of the runs, best first, with keys of minus their scores. */
+Keyed *runs_sorted(const Surface *surface, const Runs *runs);
+
+static inline int sorted_row(Keyed cell)
+{
+    return (int)(cell.index & 0xFFFF);
+}
+
+/* Where the cell stood among the runs' cells before they were sorted. */
+static inline size_t sorted_position(Keyed cell)
+{
+    return cell.index >> 16;
+}
+
+/* A factor that keeps sums of scores up to `high` within the range of a double. */
+static inline double mass_factor(double high)
+{
+    return 1 / clamped(high, 1e-300, 1e300);
+}
+
+/* The sum of score * factor * weight. */
+double runs_mass(const Surface *surface, const CellWeights *weights, const Runs *runs,
+                 double factor);
 
 /* One vector pass. Free `items` with host_free. */
 Runs band_runs(const Surface *surface, Band band);

@@ -14,4 +14,8 @@
 Shape runs_outline(const Grid *grid, const Runs *runs, bool wrapped);
 Shape band_outline(const Surface *surface, Band band, bool wrapped);
 
+/* A cell as a result: on the side of the antimeridian where its centre is, and short of the poles.
+ */
+Box wrapped_cell_box(const Grid *grid, int column, int row);
+
 #endif

@@ -19,6 +19,14 @@ static inline double surface_score_at(const Surface *surface, Point point)
     return cell_score(surface, grid_cell_at(&surface->grid, point));
 }
 
+typedef void (*RunVisitor)(void *context, Run run);
+
+/*
+ * Visits, perhaps more than once, the cells that an unwrapped shape's points and lines touch and
+ * those whose centre is in its polygons; with `edges`, also the others that a polygon reaches into.
+ */
+void place_visit(const Grid *grid, const Shape *place, bool edges, RunVisitor visit, void *context);
+
 /* The best cell with data that any part of an unwrapped shape reaches into, or NO_CELL. */
 size_t place_best_cell(const Surface *surface, const Shape *place);
 

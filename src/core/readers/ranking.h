@@ -40,6 +40,10 @@ Search ranking_search(Ranking *ranking, double score);
 /* Indexes the cells that score at least `floor` now, for a caller with many questions. */
 void ranking_index(Ranking *ranking, double floor);
 
+/* The hit scores of the cells of `runs`, in their order. The runs must be all from some score up.
+ */
+double *ranking_hit_scores(const Ranking *ranking, const Runs *runs);
+
 /* Square metres with data. */
 static inline double ranking_area(const Ranking *ranking)
 {

@@ -40,6 +40,32 @@ typedef struct
     Point barycenter; /* the mean of the cell centres; NaN if there are none */
 } Zone;
 
+/* A surface divided into zones, to be read one at a time. Borrows the surface and the levels. */
+typedef struct
+{
+    const Surface *surface;
+    Levels levels;
+    bool nested;
+    double *floors;
+    CellWeights weights;
+    double weight;       /* of all cells with data */
+    double factor, mass; /* as in runs_mass; the mass is NaN if scores are no shares of a total */
+} Zoning;
+
+typedef struct
+{
+    char name[ZONE_NAME_BYTES];
+    Zone zone;
+    double area_share;
+    double score_share; /* NaN if a score is negative or all are 0 */
+    Runs runs;          /* the caller's to free */
+} ZoneRow;
+
+/* False if the surface has no data. */
+bool zoning_new(const Surface *surface, const Levels *levels, bool nested, Zoning *zoning);
+ZoneRow zoning_row(const Zoning *zoning, int index);
+void zoning_free(Zoning *zoning);
+
 Levels default_levels(Rule rule);
 
 /* Checks the user's levels, and sorts them in place, best first and without repeats. */
