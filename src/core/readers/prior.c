@@ -1,0 +1,144 @@
+/*
+ * Only a lattice of points is reprojected; between them the map is taken to be bilinear. A cell's
+ * image is taken to be the upright box with its centre and spread, which is exact in one SRID.
+ */
+#include "core/readers/prior.h"
+
+#include "core/engine/passes.h"
+#include "core/host/host.h"
+
+enum
+{
+    MOST_PATCHES = 128 /* along a side of the lattice */
+};
+
+/* In prior cells: an overlap as thin as this is rounding, where two grids share their lines. */
+#define SLIVER 1e-7
+
+typedef struct
+{
+    int across, down; /* patches */
+    Point *nodes;     /* (across + 1) * (down + 1), in the prior's coordinates */
+} Lattice;
+
+static Lattice lattice_over(const Grid *grid, int srid, Reproject reproject)
+{
+    int most = srid == grid->frame.srid ? 1 : MOST_PATCHES;
+    /* Patches stay well under half a turn wide, so that a jump between nodes is the seam. */
+    Lattice lattice = {most == 1 ? 4 : (int)clamped(grid->columns, 4, most),
+                       (int)lesser(grid->rows, most), NULL};
+    size_t count = 0;
+
+    lattice.nodes = NEW(Point, (lattice.across + 1) * (lattice.down + 1));
+    for (int j = 0; j <= lattice.down; j++)
+        for (int i = 0; i <= lattice.across; i++)
+        {
+            double x = grid->left + grid->cell_width * grid->columns * i / lattice.across;
+            double y = grid->top - grid->cell_height * grid->rows * j / lattice.down;
+            double pole = grid->frame.turn / 4;
+
+            if (most > 1 && grid->frame.ground == GROUND_LONLAT)
+                y = clamped(y, -pole, pole);
+            lattice.nodes[count++] = (Point){x, y};
+        }
+    if (most > 1)
+        reproject(lattice.nodes, count, grid->frame.srid, srid);
+    return lattice;
+}
+
+static Point step_between(Point from, Point to, double turn)
+{
+    double x = to.x - from.x;
+
+    return (Point){turn > 0 && fabs(x) > turn / 2 ? remainder(x, turn) : x, to.y - from.y};
+}
+
+/* A cell's image, in prior cells from the prior's upper left, so that `bottom` is the upper side.
+ */
+static Box cell_image(const Lattice *lattice, const Grid *grid, const Grid *prior, int column,
+                      int row)
+{
+    Point size = {(double)lattice->across / grid->columns, (double)lattice->down / grid->rows};
+    Point at = {(column + 0.5) * size.x, (row + 0.5) * size.y};
+    const Point *node =
+        lattice->nodes + (size_t)at.y * (size_t)(lattice->across + 1) + (size_t)at.x;
+    double s = at.x - floor(at.x);
+    double t = at.y - floor(at.y);
+    Point right = step_between(node[0], node[1], prior->frame.turn);
+    Point down = step_between(node[0], node[lattice->across + 1], prior->frame.turn);
+    Point far = step_between(node[0], node[lattice->across + 2], prior->frame.turn);
+    Point twist = {far.x - right.x - down.x, far.y - right.y - down.y};
+    Point center = {node->x - prior->left + s * right.x + t * (down.x + s * twist.x),
+                    prior->top - node->y - s * right.y - t * (down.y + s * twist.y)};
+    Point across = {(right.x + t * twist.x) * size.x, (right.y + t * twist.y) * size.x};
+    Point along = {(down.x + s * twist.x) * size.y, (down.y + s * twist.y) * size.y};
+    Point half = {sqrt(across.x * across.x + along.x * along.x) / 2,
+                  sqrt(across.y * across.y + along.y * along.y) / 2};
+
+    return (Box){(center.x - half.x) / prior->cell_width, (center.y - half.y) / prior->cell_height,
+                 (center.x + half.x) / prior->cell_width, (center.y + half.y) / prior->cell_height};
+}
+
+typedef struct
+{
+    double mean, weight;
+    size_t steps;
+} Mean;
+
+static void add_overlap(Mean *mean, const Surface *prior, Box box)
+{
+    Point sliver = {SLIVER * lesser(box.right - box.left, 1),
+                    SLIVER * lesser(box.top - box.bottom, 1)};
+
+    /* Written so that a box of NaNs, which could not be reprojected, overlaps nothing. */
+    if (!(box.right > 0 && box.left < prior->grid.columns && box.top > 0 &&
+          box.bottom < prior->grid.rows))
+        return;
+    for (int row = (int)greater(box.bottom, 0); row < lesser(box.top, prior->grid.rows); row++)
+        for (int column = (int)greater(box.left, 0);
+             column < lesser(box.right, prior->grid.columns); column++)
+        {
+            double width = lesser(box.right, column + 1) - greater(box.left, column);
+            double height = lesser(box.top, row + 1) - greater(box.bottom, row);
+            double value = surface_at(prior, cell_index(&prior->grid, column, row));
+            double weight = width * height;
+
+            host_tick_at(mean->steps++);
+            if (isnan(value) || width <= sliver.x || height <= sliver.y || weight == 0)
+                continue;
+            /* A running mean cannot overflow, and keeps a level prior level to the bit. */
+            mean->weight += weight;
+            mean->mean += (value - mean->mean) * (weight / mean->weight);
+        }
+}
+
+Surface prior_on_grid(const Surface *prior, const Grid *grid, Reproject reproject)
+{
+    double lowest = surface_range(prior).low;
+
+    if (lowest < 0)
+        host_fail(FAULT_DATA,
+                  "If that value stands for no data, say so with ST_SetBandNoDataValue.",
+                  "prior has the negative value %g", lowest);
+
+    Lattice lattice = lattice_over(grid, prior->grid.frame.srid, reproject);
+    Surface factors = surface_new(grid, true);
+    double turn = prior->grid.frame.turn / prior->grid.cell_width;
+    Mean mean = {0};
+
+    for (int row = 0; row < grid->rows; row++)
+        for (int column = 0; column < grid->columns; column++)
+        {
+            Box box = cell_image(&lattice, grid, &prior->grid, column, row);
+
+            mean = (Mean){.steps = mean.steps};
+            for (int turns = -(turn > 0); turns <= (turn > 0); turns++)
+                add_overlap(
+                    &mean, prior,
+                    (Box){box.left + turns * turn, box.bottom, box.right + turns * turn, box.top});
+            factors.wide[cell_index(grid, column, row)] = mean.weight > 0 ? mean.mean : (double)NAN;
+            host_tick_at(mean.steps++);
+        }
+    host_free(lattice.nodes);
+    return factors;
+}
