@@ -61,3 +61,16 @@ def report(case, seconds, rival=None, rival_seconds=None, target=None):
         if target:
             line += f" (target {target:g}x{'' if ratio >= target else ', MISSED'})"
     print(line, flush=True)
+
+
+def series_table(db, name, series, events):
+    """Rows (id, events), each series scattered over the same 20 km square in UTM zone 18N."""
+    db.execute(f"""
+        DROP TABLE IF EXISTS {name};
+        CREATE TABLE {name} (id int, events geometry[]);
+        ALTER TABLE {name} ALTER events SET STORAGE EXTERNAL;
+        INSERT INTO {name}
+        SELECT id, array_agg(ST_Point(400000 + 20000 * random(), 4500000 + 20000 * random(), 32618))
+        FROM generate_series(1, {series}) AS id, generate_series(1, {events})
+        GROUP BY id;
+        ANALYZE {name}""")

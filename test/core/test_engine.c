@@ -1,0 +1,243 @@
+/*
+ * Seeded random profiles against the plain calculation, on every path through the engine.
+ */
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness.h"
+#include "reference.h"
+
+#include "core/engine/instructions.h"
+
+#define TOLERANCE 1e-5
+
+typedef struct
+{
+    Events events;
+    ProfilePlan plan;
+    Scale scale;
+    Surface surface;
+} Case;
+
+static double between(Random *random, double low, double high)
+{
+    return low + (high - low) * random_uniform(random);
+}
+
+static double log_between(Random *random, double low, double high)
+{
+    return exp(between(random, log(low), log(high)));
+}
+
+static double random_exponent(Random *random)
+{
+    static const double usual[] = {0, 0.33, 1, 1.2, 1.2, 1.2, 2, 4, 50};
+
+    return random_below(random, 4) ? usual[random_below(random, 9)] : between(random, 0, 50);
+}
+
+static Grid random_grid(Random *random, int side, bool earth)
+{
+    Crs crs = earth ? lonlat_crs() : crs_plain();
+    double far = random_below(random, 2) ? 5e6 : 0;
+    Point corner = earth ? (Point){between(random, -180, 180), between(random, -40, 80)}
+                         : (Point){far * random_uniform(random), far * random_uniform(random)};
+    double cell = earth ? log_between(random, 1, 3e6 / side) : log_between(random, 0.01, 1000);
+    Frame frame = frame_over(&crs, box_at(corner));
+
+    if (!earth && random_below(random, 6) == 0)
+        frame.skew = between(random, -0.2, 0.2);
+    return (Grid){frame,
+                  corner.x,
+                  corner.y,
+                  cell / frame.x_metres,
+                  cell / frame.y_metres,
+                  1 + random_below(random, side),
+                  1 + random_below(random, side)};
+}
+
+/* Spread out, beyond the grid, in a tight cluster, or exactly on cell centres. */
+static Events random_events(Random *random, const Grid *grid, int count, bool on_centers)
+{
+    Event *items = NEW(Event, count);
+    int layout = random_below(random, on_centers ? 4 : 3);
+    double reach = layout == 1 ? 1.2 : layout == 2 ? 0.01 : 0.5;
+    bool weighted = random_below(random, 2);
+
+    for (int i = 0; i < count; i++)
+    {
+        double column = grid->columns * (0.5 + between(random, -reach, reach));
+        double row = grid->rows * (0.5 + between(random, -reach, reach));
+        Point at = {grid->left + column * grid->cell_width, grid->top - row * grid->cell_height};
+
+        if (layout == 3)
+            at = grid_center(grid, (int)column, (int)row);
+        if (grid->frame.ground == GROUND_LONLAT)
+            at.y = clamped(at.y, -90, 90);
+        items[i] = (Event){at, weighted ? log_between(random, 0.01, 10) : 1, i + 1, 0};
+    }
+    return events_in_frame(&grid->frame, items, count);
+}
+
+static Curve random_decay(Random *random, double cell)
+{
+    static const double values[] = {0.2, 1, 0.5, 0.6, 0.05};
+    double *distances = NEW(double, 5);
+    Curve curve = {.kind = (CurveKind)(1 + random_below(random, CURVE_STUDENT)),
+                   .scale = cell * log_between(random, 2, 300),
+                   .f = between(random, 0.5, 6),
+                   .knots = 5,
+                   .distances = distances,
+                   .values = values};
+
+    for (int i = 0; i < 5; i++)
+        distances[i] = curve.scale * (i + 0.3);
+    if (curve.kind >= CURVE_NORMAL && curve.kind <= CURVE_TRUNCATED_EXPONENTIAL)
+        curve.peak = cell * log_between(random, 1, 100);
+    if (curve.kind == CURVE_LOGNORMAL)
+        curve.scale = between(random, 0.2, 2);
+    return curve;
+}
+
+static Case random_case(int seed, int side, int events, bool decay)
+{
+    Random random = random_stream(seed, (uint64_t)side);
+    Case made = {.scale = (Scale)random_below(&random, 2)};
+    Grid grid = random_grid(&random, side, random_below(&random, 3) == 0);
+    double cell = grid_cell_size(&grid);
+    double b = cell * (seed % 4 ? log_between(&random, 1, 100) : log_between(&random, 1e-3, 1e5));
+    double f = random_exponent(&random);
+
+    /* At distance 0 some decay curves have no logarithm, so there rounding decides a product. */
+    made.events =
+        random_events(&random, &grid, 1 + random_below(&random, events), !decay || seed % 3);
+    made.plan.curve = decay ? random_decay(&random, cell)
+                            : curve_rossmo(b, f, seed % 2 ? f : random_exponent(&random));
+    made.plan.metric = (Metric)random_below(&random, 3);
+    made.plan.combine = seed % 3 ? COMBINE_SUM : (Combine)(1 + random_below(&random, 2));
+    made.plan.map.grid = grid;
+    return made;
+}
+
+static void compute(void *context)
+{
+    Case *made = context;
+
+    made->surface = profile_surface(&made->events, &made->plan, made->scale);
+}
+
+/* An error is right only if some score really is beyond a double, or all are 0. */
+static bool is_out_of_range(const Case *made)
+{
+    const Grid *grid = &made->plan.map.grid;
+    Range logs = {INFINITY, -INFINITY};
+
+    for (int row = 0; row < grid->rows; row++)
+        for (int column = 0; column < grid->columns; column++)
+        {
+            double score =
+                reference_log_score(&made->events, &made->plan, grid_center(grid, column, row));
+
+            logs = (Range){fmin(logs.low, score), fmax(logs.high, score)};
+        }
+    if (made->plan.curve.kind != CURVE_ROSSMO)
+        return logs.high < -650;
+    return made->scale == SCALE_RELATIVE ? logs.high - logs.low > 700
+                                         : logs.high > 700 || logs.low < -700;
+}
+
+static void check_cases(int count, int side, int events, size_t stride, bool decay)
+{
+    const char *effort = getenv("GEOPROF_EFFORT"); /* multiplies the cases, for a long run */
+    int computed = 0;
+
+    count *= effort ? (int)strtol(effort, NULL, 10) : 1;
+    for (int seed = 0; seed < count; seed++)
+    {
+        Case made = random_case(seed, side, events, decay);
+
+        instructions_cap((Instructions)(seed / 12 % 3));
+
+        const char *failure = failure_of(compute, &made);
+
+        CHECK_THAT(!failure || is_out_of_range(&made), "seed %d: %s", seed, failure);
+        if (failure)
+            continue;
+
+        double error = reference_error(&made.events, &made.plan, made.scale, &made.surface, stride);
+
+        CHECK_THAT(error < TOLERANCE, "seed %d, curve %d, metric %d, combine %d: error %g", seed,
+                   made.plan.curve.kind, made.plan.metric, made.plan.combine, error);
+        surface_free(&made.surface);
+        computed++;
+    }
+    CHECK(computed > count * 2 / 3);
+}
+
+TEST(small_profiles_match_the_formula_in_every_cell)
+{
+    check_cases(720, 70, 12, 1, false);
+}
+
+TEST(large_grids_match_the_formula)
+{
+    check_cases(72, 700, 8, 13, false);
+}
+
+TEST(many_events_match_the_formula)
+{
+    check_cases(36, 200, 1500, 97, false);
+}
+
+TEST(decay_curves_match_their_formulas)
+{
+    check_cases(360, 150, 10, 3, true);
+}
+
+TEST(threads_do_not_change_a_bit)
+{
+    for (int seed = 1; seed <= 12; seed++)
+    {
+        Case made = random_case(seed, 500, 300, false);
+
+        made.plan.curve = curve_rossmo(made.plan.curve.peak, 1.2, 1.2);
+        made.plan.combine = seed % 3 ? COMBINE_SUM : COMBINE_GEOMETRIC_MEAN;
+        harness_set_threads(1);
+        compute(&made);
+
+        Surface alone = made.surface;
+
+        harness_set_threads(5);
+        compute(&made);
+        for (size_t cell = 0; cell < grid_cells(&alone.grid); cell++)
+            CHECK(surface_at(&alone, cell) == surface_at(&made.surface, cell));
+    }
+}
+
+TEST(the_curve_has_its_published_values)
+{
+    Curve usual = curve_rossmo(5, 1.2, 1.2);
+    Curve shallow = curve_rossmo(5, 0.33, 0.666666);
+
+    CHECK_NEAR(exp(curve_log_at(&usual, 3)), 0.097, 5e-4);
+    CHECK_NEAR(exp(curve_log_at(&usual, 4)), 0.116, 5e-4);
+    CHECK_NEAR(exp(curve_log_at(&shallow, 3)), 0.470, 5e-4);
+    CHECK_NEAR(exp(curve_log_at(&shallow, 4)), 0.521, 5e-4);
+}
+
+TEST_ALLOCATIONS(a_profile_is_planned_and_scored)
+{
+    const Point points[] = {{0, 0}, {10, 3}, {4, 8}, {4, 8}, {7, 1}};
+    Events events = plain_events(points, 5);
+    ProfileOptions options = profile_defaults();
+    ProfilePlan plan;
+
+    for (options.metric = 0; options.metric <= METRIC_CHEBYSHEV; options.metric++)
+    {
+        CHECK(profile_plan(&events, &options, &(GridOptions){.cells = 400}, &plan));
+
+        Surface surface = profile_surface(&events, &plan, SCALE_RAW);
+
+        CHECK(reference_error(&events, &plan, SCALE_RAW, &surface, 7) < TOLERANCE);
+    }
+}
