@@ -150,7 +150,7 @@ void require_srid(const Frame *frame, int srid, const char *name)
                   "mixed SRIDs: %s has SRID %d where SRID %d is needed", name, srid, frame->srid);
 }
 
-void shape_enter_frame(Shape *shape, const Frame *frame, const char *name)
+void require_coordinates(const Shape *shape, const Frame *frame, const char *name)
 {
     Crs crs = {.ground = frame->ground, .turn = frame->turn};
 
@@ -166,6 +166,11 @@ void shape_enter_frame(Shape *shape, const Frame *frame, const char *name)
                       shape->points[i].x, shape->points[i].y, frame->srid);
         host_tick_at(i);
     }
+}
+
+void shape_enter_frame(Shape *shape, const Frame *frame, const char *name)
+{
+    require_coordinates(shape, frame, name);
     shape_unwrap(shape, frame);
 }
 

@@ -34,7 +34,10 @@ void shape_from_geography(Datum geography, Shape *shape);
  * places". */
 void require_srid(const Frame *frame, int srid, const char *name);
 
-/* Checks a shape's SRID and coordinates, and unwraps it into the frame. */
+/* Fails unless a shape has the frame's SRID, and coordinates that are possible in it. */
+void require_coordinates(const Shape *shape, const Frame *frame, const char *name);
+
+/* Checks that, and unwraps the shape into the frame. */
 void shape_enter_frame(Shape *shape, const Frame *frame, const char *name);
 
 /* A geometry argument, entered into the frame. False for NULL or empty. */
