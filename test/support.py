@@ -3,8 +3,10 @@ version of Rossmo's formula."""
 
 import gzip
 import os
+import re
 import struct
 import subprocess
+import time
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
@@ -123,6 +125,22 @@ class Server:
 
     def __exit__(self, *_):
         self.control("stop")
+
+
+def wait_for(condition, seconds=60):
+    """Polls until the condition gives something true, and returns that."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+    return result
+
+
+def manual_block(page, phrase):
+    """The one code block of docs/PAGE.md that holds the phrase."""
+    blocks = re.findall(r"^```\w+\n(.*?)^```", (ROOT / f"docs/{page}.md").read_text(), re.S | re.M)
+    (block,) = (block for block in blocks if phrase in block)
+    return block
 
 
 def points(coordinates, srid=0):
