@@ -6,6 +6,7 @@
 #define GEOPROF_JACKKNIFE_H
 
 #include "core/models/profile.h"
+#include "core/readers/zones.h"
 
 typedef struct
 {
@@ -15,5 +16,8 @@ typedef struct
 
 /* One for each of `events->items`. */
 Influence *jackknife_influences(const Events *events, const ProfilePlan *plan);
+
+/* For each cell, the share of those profiles whose zone at `level` holds it. */
+Surface jackknife_stability(const Events *events, const ProfilePlan *plan, Rule rule, double level);
 
 #endif

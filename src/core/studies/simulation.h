@@ -29,7 +29,7 @@ typedef struct
 /* Refuses a b that does not fit on the earth. */
 void simulation_check(const Simulation *simulation);
 
-/* Event number `index`, ready to hand to the user. */
+/* Event number `index`, not yet wrapped back over the antimeridian. */
 Point simulation_event(const Simulation *simulation, int index);
 
 #endif

@@ -1,0 +1,114 @@
+#include "core/studies/terms.h"
+
+#include <string.h>
+
+#include "core/engine/passes.h"
+#include "core/engine/sums.h"
+
+#define MAX_PROFILES 1e6
+#define MAX_PROFILE_CELLS 1e11
+
+/* Past this, a thread shares one profile's cells and does not hold grids of its own. */
+#define MOST_CELLS_A_TASK 2e6
+
+/* Terms vanish under 1e-307, which a sum above this cannot feel. */
+#define LEAST_SUM 1e-280
+
+/* The least score, as a share of the best, that each pixel type holds. */
+#define LEAST_NARROW 1e-37
+#define LEAST_WIDE 1e-300
+
+Terms terms_of(const Events *events, const ProfilePlan *plan)
+{
+    Terms terms = {.map = &plan->map,
+                   .field = {.sources = events->sites,
+                             .count = events->site_count,
+                             .curve = plan->curve,
+                             .metric = plan->metric}};
+
+    for (int site = 0; site < events->site_count; site++)
+        terms.total_weight += events->sites[site].weight;
+    scale_field(&terms.field, COMBINE_SUM, SCALE_RELATIVE,
+                engine_distances(&terms.field, &plan->map.grid), true);
+    host_free((void *)terms.field.sources);
+    terms.field.sources = NULL;
+    return terms;
+}
+
+Surface terms_empty_sum(const Terms *terms)
+{
+    const Grid *grid = &terms->map->grid;
+    Surface sum = surface_new(grid, true);
+    size_t columns = (size_t)grid->columns;
+
+    for (size_t start = 0; start < grid_cells(grid); start += columns)
+    {
+        memset(sum.wide + start, 0, columns * sizeof(double));
+        host_tick();
+    }
+    sum.complete = true;
+    surface_keep(&sum, terms->map->inside);
+    return sum;
+}
+
+void terms_fill(const Terms *terms, const Event *event, Surface *term)
+{
+    Site source = {event->at, greater(event->weight / terms->total_weight, 1e-307), 1, 0};
+    Field field = terms->field;
+
+    field.sources = &source;
+    field.count = 1;
+    engine_fill(&field, term);
+}
+
+const Surface *terms_scores(const Surface *sum, Surface *narrow)
+{
+    Range range = surface_range(sum);
+
+    if (range.low < LEAST_SUM || range.low / range.high < LEAST_WIDE)
+        return NULL;
+    if (range.low / range.high < LEAST_NARROW)
+        return sum;
+    sum_narrow(sum, range.high, narrow);
+    return narrow;
+}
+
+Surface profile_of_part(const Events *events, const ProfilePlan *plan, int count, int left_out)
+{
+    Event *items = NEW(Event, count);
+    int kept = 0;
+
+    for (int i = 0; i < count; i++)
+    {
+        if (i != left_out)
+            items[kept++] = events->items[i];
+        host_tick_at((size_t)i);
+    }
+
+    Events part = events_in_frame(&events->frame, items, kept);
+    Surface surface = profile_surface(&part, plan, SCALE_RELATIVE);
+
+    host_free(part.sites);
+    host_free(items);
+    return surface;
+}
+
+void study_require_size(double profiles, const Grid *grid, const char *hint)
+{
+    if (profiles > MAX_PROFILES || profiles * (double)grid_cells(grid) > MAX_PROFILE_CELLS)
+        host_fail(FAULT_LIMIT, hint,
+                  "%.0f profiles of %zu cells are past the limit of a million profiles and 100 "
+                  "billion cells in all",
+                  profiles, grid_cells(grid));
+}
+
+void study_run(int tasks, int profiles, const Grid *grid, Task task, void *context)
+{
+    double cells = (double)grid_cells(grid);
+
+    if (cells <= MOST_CELLS_A_TASK && tasks > 1)
+        parallel_for(tasks, (20e3 + 3 * cells) * tasks * profiles, task, context);
+    else
+        for (int index = 0; index < tasks; index++)
+            task(context, index);
+}

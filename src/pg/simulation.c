@@ -1,0 +1,100 @@
+#include "pg/common/function.h"
+
+#include "utils/memutils.h"
+
+#include "core/host/host.h"
+#include "core/host/limits.h"
+#include "core/studies/simulation.h"
+#include "pg/common/arguments.h"
+#include "pg/common/crs.h"
+#include "pg/common/geometry.h"
+#include "pg/common/postgis.h"
+
+#define DEFAULT_SHAPE 3
+
+enum
+{
+    ARG_ANCHOR,
+    ARG_N,
+    ARG_B,
+    ARG_SEED,
+    ARG_SHAPE,
+    ARG_PATTERN,
+    ARG_SECOND_ANCHOR
+};
+
+/* Reads both anchors, each into the frame that is true at it. False without the first. */
+static bool read_anchors(FunctionCallInfo fcinfo, Simulation *simulation)
+{
+    Shape shape = {0};
+    Point anchor;
+
+    if (arg_missing(fcinfo, ARG_ANCHOR))
+        return false;
+    shape_from_geometry(PG_GETARG_DATUM(ARG_ANCHOR), &shape);
+    if (shape.point_count == 0)
+        return false;
+
+    Crs crs = crs_for_srid(shape.srid);
+    Frame rough =
+        frame_nominal(&crs, crs_allows(&crs, shape.points[0]) ? shape.points[0] : (Point){0, 0});
+
+    arg_point(fcinfo, ARG_ANCHOR, "anchor", &rough, &anchor);
+    simulation->home = frame_over(&crs, box_at(anchor));
+    if (arg_point(fcinfo, ARG_SECOND_ANCHOR, "second_anchor", &simulation->home, &anchor))
+        simulation->second = frame_over(&crs, box_at(anchor));
+    else if (simulation->pattern == PATTERN_BIMODAL || simulation->pattern == PATTERN_TEARDROP)
+        host_fail(FAULT_ARGUMENT, "Give a point as second_anchor, or use another pattern.",
+                  "the bimodal and teardrop patterns need second_anchor");
+    return true;
+}
+
+/* All points take the same room, so they go straight into the array, in constant extra memory. */
+static Datum simulated_array(const Simulation *simulation, int count)
+{
+    const Frame *frame = &simulation->home;
+    size_t stride =
+        DOUBLEALIGN(VARSIZE(DatumGetPointer(geometry_from_point(frame, frame->middle))));
+    size_t bytes = ARR_OVERHEAD_NONULLS(1) + stride * (size_t)count;
+    ArrayType *array = (ArrayType *)NEW_ZEROED(char, bytes);
+    MemoryContext scratch =
+        AllocSetContextCreate(CurrentMemoryContext, "geoprof_simulate", ALLOCSET_SMALL_SIZES);
+    MemoryContext caller = MemoryContextSwitchTo(scratch);
+
+    SET_VARSIZE(array, bytes);
+    array->ndim = 1;
+    array->elemtype = postgis_type("geometry");
+    ARR_DIMS(array)[0] = count;
+    ARR_LBOUND(array)[0] = 1;
+    for (int i = 0; i < count; i++)
+    {
+        Pointer point =
+            DatumGetPointer(geometry_from_point(frame, simulation_event(simulation, i)));
+
+        memcpy(ARR_DATA_PTR(array) + stride * (size_t)i, point, Min(VARSIZE(point), stride));
+        MemoryContextReset(scratch);
+        host_tick();
+    }
+    MemoryContextSwitchTo(caller);
+    MemoryContextDelete(scratch);
+    return PointerGetDatum(array);
+}
+
+SQL_FUNCTION(geoprof_simulate)
+{
+    static const char *const patterns[] = {"bulls_eye", "uniform", "bimodal", "teardrop", NULL};
+    int count = arg_count(fcinfo, ARG_N, "n", -1, 0, MAX_EVENTS);
+    Simulation simulation = {
+        .pattern = (Pattern)arg_word(fcinfo, ARG_PATTERN, "pattern", patterns, PATTERN_BULLS_EYE),
+        .b = arg_positive(fcinfo, ARG_B, "b"),
+        .shape = arg_missing(fcinfo, ARG_SHAPE) ? DEFAULT_SHAPE
+                                                : arg_positive(fcinfo, ARG_SHAPE, "shape"),
+        .seed = arg_seed(fcinfo, ARG_SEED)};
+
+    if (!read_anchors(fcinfo, &simulation) || count < 0 || isnan(simulation.b))
+        PG_RETURN_NULL();
+    simulation_check(&simulation);
+    if (count == 0)
+        PG_RETURN_ARRAYTYPE_P(construct_empty_array(postgis_type("geometry")));
+    return simulated_array(&simulation, count);
+}

@@ -1,0 +1,102 @@
+#include "harness.h"
+
+#include "core/engine/sums.h"
+#include "core/studies/jackknife.h"
+#include "core/studies/terms.h"
+
+static Events scattered(int count)
+{
+    Point points[64];
+    Random random = random_stream(3, 0);
+
+    for (int i = 0; i < count; i++)
+        points[i] = (Point){1000 * random_uniform(&random), 1000 * random_uniform(&random)};
+    return plain_events(points, count);
+}
+
+static ProfilePlan plan_for(const Events *events, Metric metric, double exponent, int cells)
+{
+    ProfileOptions options = {.b = 90, .f = exponent, .g = exponent, .metric = metric};
+    ProfilePlan plan;
+
+    CHECK(profile_plan(events, &options, &(GridOptions){.cells = cells}, &plan));
+    return plan;
+}
+
+/* At f = 50 the nearest event holds all but 1e-30 of most cells; plain subtraction leaves 0. */
+TEST(taking_out_a_dominant_event_leaves_the_exact_rest)
+{
+    Events events = scattered(6);
+
+    for (Metric metric = METRIC_MANHATTAN; metric <= METRIC_CHEBYSHEV; metric++)
+    {
+        ProfilePlan plan = plan_for(&events, metric, 50, 2500);
+        Terms terms = terms_of(&events, &plan);
+        SplitSum sum = {terms_empty_sum(&terms), terms_empty_sum(&terms)};
+        Surface term = surface_new(&plan.map.grid, true);
+
+        for (int i = 0; i < events.count; i++)
+        {
+            terms_fill(&terms, &events.items[i], &term);
+            split_sum_add(&sum, &term, 1);
+        }
+        terms_fill(&terms, &events.items[0], &term);
+        split_sum_without(&sum, &term);
+        for (size_t cell = 0; cell < grid_cells(&term.grid); cell++)
+        {
+            double expected = 0;
+
+            for (int i = 1; i < events.count; i++)
+            {
+                double ratio = frame_distance(&events.frame, metric, events.items[i].at,
+                                              cell_center(&term.grid, cell)) /
+                               90;
+
+                expected += pow(greater(ratio, 2 - ratio), -50) / events.count;
+            }
+            CHECK_NEAR(log(term.wide[cell]) - terms.field.curve.log_gain, log(expected), 1e-5);
+        }
+    }
+}
+
+TEST(influences_do_not_depend_on_the_thread_count)
+{
+    Events events = scattered(40);
+    ProfilePlan plan = plan_for(&events, METRIC_EUCLIDEAN, 1.2, 40000);
+    const Influence *shared = jackknife_influences(&events, &plan);
+
+    harness_set_threads(1);
+
+    const Influence *alone = jackknife_influences(&events, &plan);
+
+    for (int i = 0; i < events.count; i++)
+        CHECK(shared[i].peak_shift == alone[i].peak_shift && shared[i].overlap == alone[i].overlap);
+}
+
+/* Tasks at this size outgrow their first scratch space and are run again. */
+TEST(every_profile_is_tallied_once)
+{
+    Events events = scattered(FEW_EVENTS + 1);
+    ProfilePlan plan = plan_for(&events, METRIC_MANHATTAN, 1.2, 200000);
+    Surface shares = jackknife_stability(&events, &plan, RULE_AREA, 1);
+
+    for (size_t cell = 0; cell < grid_cells(&shares.grid); cell++)
+        CHECK(shares.narrow[cell] == 1);
+}
+
+TEST_ALLOCATIONS(twins_share_one_profile)
+{
+    Point points[FEW_EVENTS + 1] = {{400, 0}};
+
+    for (int count = 3; count <= FEW_EVENTS + 1; count += FEW_EVENTS - 2)
+    {
+        Events events = plain_events(points, count);
+        ProfilePlan plan = plan_for(&events, METRIC_EUCLIDEAN, 1.2, 200);
+        const Influence *influences = jackknife_influences(&events, &plan);
+        Surface shares = jackknife_stability(&events, &plan, RULE_MINMAX, 0.5);
+
+        CHECK(influences[1].overlap == influences[2].overlap);
+        CHECK(influences[0].overlap <= 1 && influences[0].peak_shift >= 0);
+        CHECK(surface_at(&shares, surface_peak(&shares)) == 1);
+    }
+}
