@@ -23,6 +23,7 @@ typedef struct
 {
     Crs crs;
     int base_srid; /* the longitude/latitude system that a projection starts from */
+    bool listed, usable;
     TimestampTz statement;
 } System;
 
@@ -64,10 +65,10 @@ static Definition read_definition(int srid)
     SPI_connect();
     SPI_execute_plan(definition_query(), &key, NULL, true, 1);
     if (SPI_processed == 0)
-        host_fail(FAULT_ARGUMENT,
-                  "Add it to spatial_ref_sys, or use ST_SetSRID to label the data rightly. SRID 0 "
-                  "means a plane in the coordinates' own unit.",
-                  "SRID %d is not in spatial_ref_sys", srid);
+    {
+        SPI_finish();
+        return (Definition){NULL, NULL};
+    }
 
     const char *wkt = SPI_getvalue(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1);
     const char *proj = SPI_getvalue(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 2);
@@ -140,7 +141,7 @@ static bool unproject(const Crs *crs, Point *points, int count);
 
 static System describe(int srid, Definition definition)
 {
-    System system = {.crs = {.srid = srid}};
+    System system = {.crs = {.srid = srid}, .listed = true};
     Crs *crs = &system.crs;
     bool projected = strstr(definition.wkt, "PROJCS[") != NULL;
 
@@ -165,9 +166,7 @@ static System describe(int srid, Definition definition)
             crs->turn = mercator_turn(definition) / crs->unit;
         }
     }
-    if (!(crs->unit > 1e-9 && crs->unit < 1e9 && isfinite(crs->turn)))
-        host_fail(FAULT_ARGUMENT, "Use ST_Transform to a projected or longitude/latitude system.",
-                  "SRID %d is not a map of the ground in a known unit", srid);
+    system.usable = crs->unit > 1e-9 && crs->unit < 1e9 && isfinite(crs->turn);
     return system;
 }
 
@@ -182,7 +181,8 @@ static System system_for(int srid)
         if (systems[i].crs.srid == srid && systems[i].statement == statement)
             return systems[i];
 
-    System system = describe(srid, read_definition(srid));
+    Definition definition = read_definition(srid);
+    System system = definition.wkt ? describe(srid, definition) : (System){.crs = {.srid = srid}};
 
     system.statement = statement;
     systems[next] = system;
@@ -215,7 +215,7 @@ static Datum try_transform(Datum geometry, int srid)
 static bool unproject(const Crs *crs, Point *points, int count)
 {
     int base_srid = system_for(crs->srid).base_srid;
-    Crs base = system_for(base_srid ? base_srid : WGS_84).crs;
+    Crs base = crs_for_srid(base_srid ? base_srid : WGS_84);
     Shape shape = {.srid = crs->srid};
 
     memcpy(shape_add(&shape, PART_LINE, (size_t)count), points, (size_t)count * sizeof *points);
@@ -234,7 +234,25 @@ static bool unproject(const Crs *crs, Point *points, int count)
     return true;
 }
 
+bool crs_find(int srid, Crs *crs)
+{
+    System system = srid == 0 ? (System){.crs = crs_plain(), .usable = true} : system_for(srid);
+
+    *crs = system.crs;
+    return system.usable;
+}
+
 Crs crs_for_srid(int srid)
 {
-    return srid == 0 ? crs_plain() : system_for(srid).crs;
+    Crs crs;
+
+    if (crs_find(srid, &crs))
+        return crs;
+    if (system_for(srid).listed)
+        host_fail(FAULT_ARGUMENT, "Use ST_Transform to a projected or longitude/latitude system.",
+                  "SRID %d is not a map of the ground in a known unit", srid);
+    host_fail(FAULT_ARGUMENT,
+              "Add it to spatial_ref_sys, or use ST_SetSRID to label the data rightly. SRID 0 "
+              "means a plane in the coordinates' own unit.",
+              "SRID %d is not in spatial_ref_sys", srid);
 }

@@ -9,4 +9,7 @@
 /* Fails on an SRID that is unknown, or that is no map of the ground. */
 Crs crs_for_srid(int srid);
 
+/* The same, but false in place of failing. */
+bool crs_find(int srid, Crs *crs);
+
 #endif
