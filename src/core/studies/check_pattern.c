@@ -266,7 +266,7 @@ static void note_repeats(const Events *events, FindingSink sink)
 
         if (seen[event->site])
             add_finding(sink, SEVERITY_INFO, "repeated_site", event->ordinal,
-                        "Event %d is at the same place as event %d; all %d events there count. "
+                        "Event %d is at the same place as event %d; each of the %d there counts. "
                         "If it is a duplicate or a geocoder's default address, remove it, or count "
                         "each site once with array_agg(DISTINCT geom).",
                         event->ordinal, site->ordinal, site->count);

@@ -1,0 +1,29 @@
+#include "pg/study_area.h"
+
+#include "core/host/host.h"
+#include "pg/common/geometry.h"
+#include "pg/common/postgis.h"
+
+const Shape *dissolve_area(const Shape *area)
+{
+    static PostgisFunction as_collection = {.name = "st_forcecollection", .types = {"geometry"}};
+    static PostgisFunction make_valid = {.name = "st_makevalid", .types = {"geometry"}};
+    static PostgisFunction polygons = {.name = "st_collectionextract",
+                                       .types = {"geometry", "int4"}};
+    static PostgisFunction unite = {.name = "st_unaryunion", .types = {"geometry", "float8"}};
+
+    if (!area)
+        return NULL;
+
+    /* In a collection each polygon is mended alone; in a multipolygon overlaps would cancel. */
+    Datum parts = POSTGIS_CALL(as_collection, geometry_from_shape(area, WKB_MULTIPOLYGON));
+    Datum mended =
+        POSTGIS_CALL(polygons, POSTGIS_CALL(make_valid, parts), Int32GetDatum(WKB_POLYGON));
+    Shape *dissolved = NEW_ZEROED(Shape, 1);
+
+    shape_from_geometry(POSTGIS_CALL(unite, mended, Float8GetDatum(-1)), dissolved);
+    if (dissolved->part_count == 0)
+        host_fail(FAULT_ARGUMENT, "Give a polygon with some width and height.",
+                  "area covers no ground");
+    return dissolved;
+}
