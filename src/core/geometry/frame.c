@@ -59,6 +59,8 @@ Point frame_wrap(const Frame *frame, Point point)
 {
     if (frame->wraps && fabs(point.x) > frame->turn / 2)
         point.x = remainder(point.x, frame->turn);
+    if (frame->ground == GROUND_LONLAT) /* the centre of a grid's last cell may be past a pole */
+        point.y = clamped(point.y, -frame->turn / 4, frame->turn / 4);
     return point;
 }
 

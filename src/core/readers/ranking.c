@@ -23,7 +23,8 @@ struct RankingIndex
 
 Ranking ranking_new(const Surface *surface)
 {
-    Ranking ranking = {.surface = surface, .weights = cell_weights(&surface->grid)};
+    Ranking ranking = {
+        .surface = surface, .weights = cell_weights(&surface->grid), .peak = NO_CELL};
 
     ranking.total = band_weight(surface, &ranking.weights, band_from(-(double)INFINITY));
     return ranking;
@@ -117,6 +118,13 @@ Search ranking_search(Ranking *ranking, double score)
                         : band_weight(ranking->surface, &ranking->weights, band_from(score));
 
     return (Search){weight / ranking->total, weight * ranking->weights.unit_area};
+}
+
+size_t ranking_peak(Ranking *ranking)
+{
+    if (ranking->peak == NO_CELL && ranking->total > 0)
+        ranking->peak = surface_peak(ranking->surface);
+    return ranking->peak;
 }
 
 double surface_hit_score(const Surface *surface, double score)

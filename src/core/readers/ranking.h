@@ -16,6 +16,7 @@ typedef struct
     const Surface *surface;
     CellWeights weights;
     double total; /* the weight of all cells with data; 0 if there is none */
+    size_t peak;  /* NO_CELL until ranking_peak has found it */
     int questions;
     RankingIndex *index;
 } Ranking;
@@ -43,6 +44,9 @@ void ranking_index(Ranking *ranking, double floor);
 /* The hit scores of the cells of `runs`, in their order. The runs must be all from some score up.
  */
 double *ranking_hit_scores(const Ranking *ranking, const Runs *runs);
+
+/* surface_peak, found once. */
+size_t ranking_peak(Ranking *ranking);
 
 /* Square metres with data. */
 static inline double ranking_area(const Ranking *ranking)

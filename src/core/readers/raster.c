@@ -4,37 +4,6 @@
 #include "core/host/limits.h"
 #include "core/readers/cells.h"
 
-typedef struct __attribute__((packed))
-{
-    uint8_t little_endian;
-    uint16_t version, bands;
-    double scale_x, scale_y, left, top, skew_x, skew_y;
-    int32_t srid;
-    uint16_t columns, rows;
-} Header;
-
-/* In the byte that opens a band. */
-enum
-{
-    BAND_OUTSIDE_DATABASE = 0x80,
-    BAND_HAS_NODATA = 0x40,
-    BAND_ALL_NODATA = 0x20,
-    BAND_PIXEL_TYPE = 0x0F
-};
-
-/* Types 0 to 2 are unsigned with fewer bits, and also take a byte. */
-typedef enum
-{
-    PIXEL_8BSI = 3,
-    PIXEL_8BUI,
-    PIXEL_16BSI,
-    PIXEL_16BUI,
-    PIXEL_32BSI,
-    PIXEL_32BUI,
-    PIXEL_32BF = 10,
-    PIXEL_64BF
-} PixelType;
-
 static const size_t pixel_sizes[BAND_PIXEL_TYPE + 1] = {1, 1, 1, 1, 1, 2, 2, 4, 4, 0, 4, 8};
 
 static void require_whole(bool whole, const char *name)
@@ -95,7 +64,7 @@ static bool on_the_earth(const Grid *grid, double turn)
            fabs(grid->left) <= 2 * turn && (grid->columns - 2) * grid->cell_width <= turn;
 }
 
-static Grid grid_of(const Header *header, const char *name, const Crs *crs)
+static Grid grid_of(const RasterHeader *header, const char *name, const Crs *crs)
 {
     Grid grid = {.left = header->left,
                  .top = header->top,
@@ -164,7 +133,7 @@ static Surface read_pixels(const Grid *grid, const uint8_t *pixels, PixelType ty
 
 Surface raster_read(const uint8_t *bytes, size_t size, const char *name, Crs (*crs_for)(int srid))
 {
-    Header header;
+    RasterHeader header;
 
     require_whole(size >= sizeof header, name);
     memcpy(&header, bytes, sizeof header);

@@ -146,11 +146,7 @@ const Shape *arg_area(FunctionCallInfo fcinfo, int position, const Frame *frame)
 
     if (!arg_shape(fcinfo, position, "area", frame, area))
         host_fail(FAULT_ARGUMENT, "Give a polygon, or NULL for the default area.", "area is empty");
-    for (size_t i = 0; i < area->part_count; i++)
-        if (area->parts[i].kind != PART_SHELL && area->parts[i].kind != PART_HOLE)
-            host_fail(FAULT_ARGUMENT,
-                      "Use ST_Buffer or ST_Envelope to make one, or ST_CollectionExtract(area, 3).",
-                      "area must be a polygon or a multipolygon");
+    require_polygons(area, "area");
     return area;
 }
 

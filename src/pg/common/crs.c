@@ -256,3 +256,28 @@ Crs crs_for_srid(int srid)
               "means a plane in the coordinates' own unit.",
               "SRID %d is not in spatial_ref_sys", srid);
 }
+
+/* One bad point fails a whole call, so the points are halved until the failure is confined. */
+void reproject_points(Point *points, size_t count, int from, int to) /* NOLINT(misc-no-recursion) */
+{
+    Shape shape = {.srid = from};
+
+    host_tick();
+    memcpy(shape_add(&shape, PART_LINE, count), points, count * sizeof *points);
+
+    Datum result = try_transform(geometry_from_shape(&shape, WKB_LINESTRING), to);
+
+    if (result)
+    {
+        shape_from_geometry(result, &shape);
+        memcpy(points, shape.points, count * sizeof *points);
+    }
+    else if (count > 8)
+    {
+        reproject_points(points, count / 2, from, to);
+        reproject_points(points + count / 2, count - count / 2, from, to);
+    }
+    else
+        for (size_t i = 0; i < count; i++)
+            points[i] = (Point){NAN, NAN};
+}

@@ -168,10 +168,34 @@ void require_coordinates(const Shape *shape, const Frame *frame, const char *nam
     }
 }
 
+void require_polygons(const Shape *shape, const char *name)
+{
+    for (size_t i = 0; i < shape->part_count; i++)
+        if (shape->parts[i].kind != PART_SHELL && shape->parts[i].kind != PART_HOLE)
+            host_fail(FAULT_ARGUMENT,
+                      psprintf("Use ST_Buffer or ST_Envelope to make one, or "
+                               "ST_CollectionExtract(%s, 3).",
+                               name),
+                      "%s must be a polygon or a multipolygon", name);
+}
+
 void shape_enter_frame(Shape *shape, const Frame *frame, const char *name)
 {
     require_coordinates(shape, frame, name);
     shape_unwrap(shape, frame);
+}
+
+bool geometry_next_place(GeometryCursor *cursor, const Frame *frame, const char *name)
+{
+    char element[NAMEDATALEN];
+
+    do
+        if (!geometry_next(cursor))
+            return false;
+    while (cursor->shape.part_count == 0);
+    snprintf(element, sizeof element, "element %d of %s", cursor->ordinal, name);
+    shape_enter_frame(&cursor->shape, frame, element);
+    return true;
 }
 
 bool arg_shape(FunctionCallInfo fcinfo, int position, const char *name, const Frame *frame,

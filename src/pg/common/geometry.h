@@ -34,11 +34,16 @@ void shape_from_geography(Datum geography, Shape *shape);
  * places". */
 void require_srid(const Frame *frame, int srid, const char *name);
 
+void require_polygons(const Shape *shape, const char *name);
+
 /* Fails unless a shape has the frame's SRID, and coordinates that are possible in it. */
 void require_coordinates(const Shape *shape, const Frame *frame, const char *name);
 
 /* Checks that, and unwraps the shape into the frame. */
 void shape_enter_frame(Shape *shape, const Frame *frame, const char *name);
+
+/* Goes on to the next element that is not NULL or empty, and enters it into the frame. */
+bool geometry_next_place(GeometryCursor *cursor, const Frame *frame, const char *name);
 
 /* A geometry argument, entered into the frame. False for NULL or empty. */
 bool arg_shape(FunctionCallInfo fcinfo, int position, const char *name, const Frame *frame,

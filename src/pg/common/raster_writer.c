@@ -1,27 +1,12 @@
 #include "pg/common/raster_writer.h"
 
+#include <float.h>
+
 #include "core/engine/passes.h"
+#include "core/readers/raster.h"
 #include "pg/common/postgis.h"
 
 #define NODATA (-1.0)
-
-enum
-{
-    PIXEL_32BF = 10,
-    PIXEL_64BF = 11,
-    BAND_HAS_NODATA = 0x40
-};
-
-/* The WKB of a raster, up to its first band's nodata value. */
-typedef struct __attribute__((packed))
-{
-    uint8 little_endian;
-    uint16 version, bands;
-    double scale_x, scale_y, left, top, skew_x, skew_y;
-    int32 srid;
-    uint16 columns, rows;
-    uint8 band_type;
-} Header;
 
 static PostgisFunction from_wkb = {.name = "st_rastfromwkb", .types = {"bytea"}};
 
@@ -30,26 +15,27 @@ static char *prepend(char *start, const void *bytes, size_t size)
     return memcpy(start - size, bytes, size);
 }
 
-Datum raster_from_surface(Surface *surface)
+static Datum write_raster(Surface *surface, double nodata)
 {
     const Grid *grid = &surface->grid;
-    Header header = {.little_endian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
-                     .bands = 1,
-                     .scale_x = grid->cell_width,
-                     .scale_y = -grid->cell_height,
-                     .left = grid->left,
-                     .top = grid->top,
-                     .srid = grid->frame.srid,
-                     .columns = (uint16)grid->columns,
-                     .rows = (uint16)grid->rows,
-                     .band_type = BAND_HAS_NODATA | (surface->wide ? PIXEL_64BF : PIXEL_32BF)};
+    RasterHeader header = {.little_endian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+                           .bands = 1,
+                           .scale_x = grid->cell_width,
+                           .scale_y = -grid->cell_height,
+                           .left = grid->left,
+                           .top = grid->top,
+                           .srid = grid->frame.srid,
+                           .columns = (uint16)grid->columns,
+                           .rows = (uint16)grid->rows};
+    uint8 band = BAND_HAS_NODATA | (surface->wide ? PIXEL_64BF : PIXEL_32BF);
     size_t pixel = surface->wide ? sizeof(double) : sizeof(float);
     char *start = surface->wide ? (char *)surface->wide : (char *)surface->narrow;
     const char *end = start + grid_cells(grid) * pixel;
     varattrib_4b length = {0};
 
-    surface_mark_gaps(surface, NODATA);
-    start = prepend(start, surface->wide ? (void *)&(double){NODATA} : &(float){NODATA}, pixel);
+    surface_mark_gaps(surface, nodata);
+    start = prepend(start, surface->wide ? (void *)&nodata : &(float){(float)nodata}, pixel);
+    start = prepend(start, &band, 1);
     start = prepend(start, &header, sizeof header);
     SET_VARSIZE(&length, VARHDRSZ + (end - start));
     start = prepend(start, &length, VARHDRSZ);
@@ -58,4 +44,16 @@ Datum raster_from_surface(Surface *surface)
 
     surface_free(surface);
     return raster;
+}
+
+Datum raster_from_surface(Surface *surface)
+{
+    return write_raster(surface, NODATA);
+}
+
+Datum raster_from_signed_surface(Surface *surface)
+{
+    double lowest = surface->wide ? -DBL_MAX : (double)-FLT_MAX;
+
+    return write_raster(surface, surface_range(surface).low < 0 ? lowest : NODATA);
 }

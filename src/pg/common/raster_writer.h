@@ -11,4 +11,7 @@
 /* One band with nodata -1, so no score may be negative. Frees the surface. */
 Datum raster_from_surface(Surface *surface);
 
+/* If a score is negative, nodata is the lowest value of the pixel type. */
+Datum raster_from_signed_surface(Surface *surface);
+
 #endif

@@ -1,0 +1,110 @@
+/*
+ * Masks, priors and scales: from one raster to another on the same grid.
+ */
+#include "pg/common/function.h"
+
+#include <float.h>
+
+#include "core/host/host.h"
+#include "core/readers/masks.h"
+#include "core/readers/prior.h"
+#include "pg/common/arguments.h"
+#include "pg/common/crs.h"
+#include "pg/common/geometry.h"
+#include "pg/common/raster_reader.h"
+#include "pg/common/raster_writer.h"
+
+/* NULL for NULL. An empty geometry is a mask that holds no cell. */
+static const Shape *arg_mask(FunctionCallInfo fcinfo, int position, const char *name,
+                             const Frame *frame, Shape *shape)
+{
+    arg_shape(fcinfo, position, name, frame, shape);
+    require_polygons(shape, name);
+    return arg_missing(fcinfo, position) ? NULL : shape;
+}
+
+SQL_FUNCTION(geoprof_mask)
+{
+    Surface surface;
+    Shape keep;
+    Shape exclude;
+
+    if (!arg_surface(fcinfo, 0, &surface))
+        PG_RETURN_NULL();
+    surface_mask(&surface, arg_mask(fcinfo, 1, "keep", &surface.grid.frame, &keep),
+                 arg_mask(fcinfo, 2, "exclude", &surface.grid.frame, &exclude));
+    return raster_from_signed_surface(&surface);
+}
+
+SQL_FUNCTION(geoprof_weight)
+{
+    Surface surface;
+
+    if (arg_missing(fcinfo, 1) || !arg_surface(fcinfo, 0, &surface))
+        PG_RETURN_NULL();
+
+    Surface prior = surface_from_raster(PG_GETARG_DATUM(1), "prior");
+
+    /* SRID 0 is nowhere on the earth, so nothing can be reprojected to or from it. */
+    if (prior.grid.frame.srid == 0 || surface.grid.frame.srid == 0)
+        require_srid(&surface.grid.frame, prior.grid.frame.srid, "prior");
+
+    Surface factors = prior_on_grid(&prior, &surface.grid, reproject_points);
+
+    surface_free(&prior);
+    surface_weight(&surface, &factors);
+    return raster_from_surface(&surface);
+}
+
+static double checked_factor(const double *factors, int ordinal)
+{
+    if (!(factors[ordinal - 1] >= 0 && factors[ordinal - 1] <= DBL_MAX))
+        host_fail(FAULT_ARGUMENT, "A factor of 1 changes nothing, and 0 puts a place last.",
+                  "element %d of factors must be a finite number that is not negative", ordinal);
+    return factors[ordinal - 1];
+}
+
+SQL_FUNCTION(geoprof_weight_by_places)
+{
+    double otherwise = arg_number(fcinfo, 3, "otherwise", 1, 0, DBL_MAX);
+    int count = 0;
+    double *numbers = arg_numbers(fcinfo, 2, &count);
+    Surface surface;
+
+    if (!arg_surface(fcinfo, 0, &surface))
+        PG_RETURN_NULL();
+
+    /* array_agg gives NULL for no rows, which is no places and not an unknown result. */
+    GeometryCursor cursor = arg_missing(fcinfo, 1) ? (GeometryCursor){0}
+                                                   : geometry_cursor(PG_GETARG_DATUM(1), "places");
+
+    if (cursor.count != count)
+        host_fail(FAULT_ARGUMENT, "Aggregate both from the same rows.",
+                  "places has %d elements, but factors has %d", cursor.count, count);
+
+    PlaceFactors gathered = place_factors_new(&surface.grid);
+
+    while (count > 0 && geometry_next_place(&cursor, &surface.grid.frame, "places"))
+        place_factors_add(&gathered, &cursor.shape, checked_factor(numbers, cursor.ordinal));
+
+    Surface factors = place_factors_finish(&gathered, otherwise);
+
+    surface_weight(&surface, &factors);
+    return raster_from_surface(&surface);
+}
+
+SQL_FUNCTION(geoprof_rescale)
+{
+    static const char *const words[] = {[RESCALE_RELATIVE] = "relative",
+                                        [RESCALE_MINMAX] = "minmax",
+                                        [RESCALE_SHARE] = "share",
+                                        [RESCALE_HIT_SCORE] = "hit_score",
+                                        NULL};
+    Rescale scale = (Rescale)arg_word(fcinfo, 1, "scale", words, RESCALE_RELATIVE);
+    Surface surface;
+
+    if (!arg_surface(fcinfo, 0, &surface))
+        PG_RETURN_NULL();
+    surface_rescale(&surface, scale);
+    return raster_from_surface(&surface);
+}

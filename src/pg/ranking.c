@@ -1,0 +1,155 @@
+/*
+ * Hit scores of places, and the peaks of a surface.
+ */
+#include "pg/common/function.h"
+
+#include "core/host/host.h"
+#include "core/host/limits.h"
+#include "core/readers/peaks.h"
+#include "core/readers/places.h"
+#include "core/readers/standings.h"
+#include "pg/common/arguments.h"
+#include "pg/common/geometry.h"
+#include "pg/common/raster_reader.h"
+#include "pg/common/rows.h"
+
+/* The surface and one place, the first two arguments. NULL if either is missing. */
+static Ranking *arg_place(FunctionCallInfo fcinfo, const char *name, Shape *place)
+{
+    Ranking *ranking = arg_missing(fcinfo, 1) ? NULL : arg_cached_ranking(fcinfo, 0);
+
+    return ranking && arg_shape(fcinfo, 1, name, &ranking->surface->grid.frame, place) ? ranking
+                                                                                       : NULL;
+}
+
+static double place_score(const Surface *surface, const Shape *place)
+{
+    return cell_score(surface, place_best_cell(surface, place));
+}
+
+SQL_FUNCTION(geoprof_hit_score)
+{
+    Shape place;
+    Ranking *ranking = arg_place(fcinfo, "place", &place);
+
+    if (!ranking)
+        PG_RETURN_NULL();
+    PG_RETURN_FLOAT8(cached_search(ranking, place_score(ranking->surface, &place)).hit_score);
+}
+
+SQL_FUNCTION(geoprof_evaluate)
+{
+    Shape anchor;
+    Ranking *ranking = arg_place(fcinfo, "anchor", &anchor);
+
+    if (!ranking)
+        PG_RETURN_NULL();
+
+    const Grid *grid = &ranking->surface->grid;
+    double score = place_score(ranking->surface, &anchor);
+    Search search = cached_search(ranking, score);
+    size_t peak = ranking_peak(ranking);
+    Rows rows = rows_begin(fcinfo);
+
+    row_float(&rows, search.hit_score);
+    row_float(&rows, search.search_area);
+    row_float(&rows, peak == NO_CELL
+                         ? (double)NAN
+                         : place_distance(&grid->frame, box_at(cell_center(grid, peak)), &anchor));
+    row_bool(&rows, !isnan(score));
+    row_end(&rows);
+    return rows_result(&rows);
+}
+
+/* The places in the second argument that are not NULL or empty, ranked. */
+static Standing *arg_standings(FunctionCallInfo fcinfo, const char *name, const Surface *surface,
+                               size_t *count)
+{
+    GeometryCursor cursor = geometry_cursor(PG_GETARG_DATUM(1), name);
+    Standing *standings = NEW(Standing, cursor.count);
+
+    for (*count = 0; geometry_next_place(&cursor, &surface->grid.frame, name);)
+        standings[(*count)++] = place_standing(surface, &cursor.shape, cursor.ordinal);
+    rank_standings(standings, *count);
+    return standings;
+}
+
+SQL_FUNCTION(geoprof_rank)
+{
+    Rows rows = rows_begin(fcinfo);
+    Ranking *ranking = arg_missing(fcinfo, 1) ? NULL : arg_cached_ranking(fcinfo, 0);
+    size_t count = 0;
+    Standing *standings =
+        ranking ? arg_standings(fcinfo, "places", ranking->surface, &count) : NULL;
+
+    for (size_t i = 0; i < count; i++)
+    {
+        Search search = cached_search(ranking, standings[i].score);
+
+        row_int(&rows, standings[i].ordinal);
+        row_int(&rows, standings[i].rank);
+        row_float(&rows, standings[i].score);
+        row_float(&rows, search.hit_score);
+        row_float(&rows, search.search_area);
+        row_bool(&rows, !isnan(standings[i].score));
+        row_end(&rows);
+    }
+    return rows_result(&rows);
+}
+
+SQL_FUNCTION(geoprof_gini)
+{
+    Surface surface;
+    size_t count = 0;
+
+    if (arg_missing(fcinfo, 1) || !arg_surface(fcinfo, 0, &surface))
+        PG_RETURN_NULL();
+
+    Ranking ranking = ranking_new(&surface);
+    Standing *standings = arg_standings(fcinfo, "anchors", &surface, &count);
+
+    return float_result(fcinfo, standings_gini(&ranking, standings, count));
+}
+
+static Datum cell_point(const Grid *grid, size_t cell)
+{
+    return geometry_from_point(&grid->frame, cell_center(grid, cell));
+}
+
+SQL_FUNCTION(geoprof_peak)
+{
+    Surface surface;
+    size_t peak = arg_surface(fcinfo, 0, &surface) ? surface_peak(&surface) : NO_CELL;
+
+    if (peak == NO_CELL)
+        PG_RETURN_NULL();
+    surface_free(&surface);
+    return cell_point(&surface.grid, peak);
+}
+
+SQL_FUNCTION(geoprof_peaks)
+{
+    size_t most = (size_t)arg_count(fcinfo, 1, "n", 5, 0, PG_INT32_MAX);
+    Rows rows = rows_begin(fcinfo);
+    Surface surface;
+    size_t count = 0;
+
+    if (!arg_surface(fcinfo, 0, &surface))
+        return rows_result(&rows);
+
+    Keyed *peaks = local_peaks(&surface, &count);
+    Ranking ranking = ranking_new(&surface);
+
+    for (size_t i = 0; i < count && i < most; i++)
+    {
+        Search search = ranking_search(&ranking, -peaks[i].key);
+
+        row_int(&rows, (int64)i + 1);
+        row_float(&rows, -peaks[i].key);
+        row_float(&rows, search.hit_score);
+        row_datum(&rows, cell_point(&surface.grid, peaks[i].index));
+        row_end(&rows);
+    }
+    surface_free(&surface);
+    return rows_result(&rows);
+}
