@@ -1,0 +1,47 @@
+/*
+ * Fits decay curves to journey distances by maximum likelihood.
+ * A curve K is a density over the plane, so the distances have the density 2 pi r K(r) / Z.
+ */
+#ifndef GEOPROF_DECAY_H
+#define GEOPROF_DECAY_H
+
+#include "core/engine/curve.h"
+
+/* What a curve may hold, given or fitted. */
+#define MAX_EXPONENT 50.0
+#define LEAST_LOGNORMAL_SHAPE 1e-3
+#define MOST_LOGNORMAL_SHAPE 100.0
+
+enum
+{
+    MAX_KNOTS = 10000
+};
+
+/* Distances in rising order. Those within 0.01% of each other are kept as their mean. */
+typedef struct
+{
+    double *distances, *counts;
+    int groups, count;
+    double longest;
+} Journeys;
+
+typedef struct
+{
+    Curve curve;
+    double log_likelihood; /* of the distances */
+    double aic;
+} DecayFit;
+
+/* Checks a table, whose values it rescales in place. */
+Curve decay_table(const double *distances, double *values, int knots);
+
+/* Skips NaN, and 0 with a notice. False below two different distances. */
+bool journeys_prepare(const double *distances, int count, Journeys *journeys);
+
+/* Any kind but CURVE_STUDENT. */
+DecayFit decay_fit(const Journeys *journeys, CurveKind kind);
+
+/* The fit with the least AIC. A table is not among them. */
+DecayFit decay_fit_best(const Journeys *journeys);
+
+#endif
