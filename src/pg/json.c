@@ -121,6 +121,16 @@ double *json_numbers(const JsonObject *object, const char *key, double low, doub
     return numbers;
 }
 
+JsonObject json_member(const JsonObject *object, const char *key)
+{
+    const JsonbValue *value = value_of(object, key, true);
+
+    if (value->type != jbvBinary || !JsonContainerIsObject(value->val.binary.data))
+        host_fail(FAULT_ARGUMENT, object->hint, "\"%s\" in %s must be an object", key,
+                  object->name);
+    return (JsonObject){value->val.binary.data, psprintf("%s.%s", object->name, key), object->hint};
+}
+
 const char *json_word(const JsonObject *object, const char *key)
 {
     const JsonbValue *value = value_of(object, key, true);
@@ -138,15 +148,21 @@ static void append_digits(StringInfo json, double value)
     appendStringInfoString(json, digits);
 }
 
+void json_append_key(StringInfo json, const char *key)
+{
+    appendStringInfo(json, "%s\"%s\": ", json->data[json->len - 1] == '{' ? "" : ", ", key);
+}
+
 void json_append_number(StringInfo json, const char *key, double value)
 {
-    appendStringInfo(json, ", \"%s\": ", key);
+    json_append_key(json, key);
     append_digits(json, value);
 }
 
 void json_append_numbers(StringInfo json, const char *key, const double *values, int count)
 {
-    appendStringInfo(json, ", \"%s\": [", key);
+    json_append_key(json, key);
+    appendStringInfoChar(json, '[');
     for (int i = 0; i < count; i++)
     {
         appendStringInfoString(json, i > 0 ? ", " : "");

@@ -1,5 +1,5 @@
 /*
- * Reads and writes the small, flat JSON objects that describe curves and models.
+ * Reads and writes the small JSON objects that describe curves and models.
  * Every error names the argument and the key.
  */
 #ifndef GEOPROF_PG_JSON_H
@@ -32,10 +32,14 @@ double json_number(const JsonObject *object, const char *key, double fallback, d
 double *json_numbers(const JsonObject *object, const char *key, double low, double high, int limit,
                      int *count);
 
+/* A required object, named in errors as the key in its parent. */
+JsonObject json_member(const JsonObject *object, const char *key);
+
 /* A required string. */
 const char *json_word(const JsonObject *object, const char *key);
 
-/* Appends `, "key": value` to an object's text, in the fewest digits that read back the same. */
+/* These add to the text of an open object, numbers in the fewest digits that read back the same. */
+void json_append_key(StringInfo json, const char *key);
 void json_append_number(StringInfo json, const char *key, double value);
 void json_append_numbers(StringInfo json, const char *key, const double *values, int count);
 

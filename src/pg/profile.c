@@ -10,6 +10,7 @@
 #include "pg/common/event_reader.h"
 #include "pg/common/raster_writer.h"
 #include "pg/common/rows.h"
+#include "pg/decay.h"
 
 static Datum profile_raster(FunctionCallInfo fcinfo, const ProfileRequest *request, Scale scale)
 {
@@ -27,11 +28,13 @@ SQL_FUNCTION(geoprof_surface)
 {
     Combine combine = arg_combine(fcinfo, 6);
     Scale scale = arg_scale(fcinfo, 10);
+    const Curve *decay = arg_decay(fcinfo, 11);
     ProfileRequest request;
 
     if (!arg_profile(fcinfo, 1, 7, &request))
         PG_RETURN_NULL();
     request.options.combine = combine;
+    request.options.decay = decay;
     return profile_raster(fcinfo, &request, scale);
 }
 

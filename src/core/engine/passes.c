@@ -125,6 +125,24 @@ void surface_exponentiate(Surface *surface, double offset)
     run_pass(PASS_EXPONENTIATE, offset, surface);
 }
 
+KERNEL void add_kernel(double *restrict sums, const double *restrict logs, double offset,
+                       size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sums[i] += vector_exp(logs[i] + offset);
+}
+
+VECTOR_FUNCTION(add_piece, add_kernel,
+                (double *sums, const double *logs, double offset, size_t count),
+                (sums, logs, offset, count))
+
+void surface_add_exponential(Surface *surface, const Surface *logarithms, double offset)
+{
+    for (size_t first = 0; first < grid_cells(&surface->grid); first += PIECE)
+        add_piece(surface->wide + first, logarithms->wide + first, offset,
+                  piece_at(surface, first));
+}
+
 void surface_mark_gaps(Surface *surface, double marker)
 {
     if (!surface->complete)

@@ -15,6 +15,9 @@ void surface_divide(Surface *surface, double divisor);
 /* exp(score + offset), for a wide surface. */
 void surface_exponentiate(Surface *surface, double offset);
 
+/* Adds exp(logarithm + offset) to each cell. Both surfaces are wide, and on one grid. */
+void surface_add_exponential(Surface *surface, const Surface *logarithms, double offset);
+
 /* Writes `marker` in the cells with no data. */
 void surface_mark_gaps(Surface *surface, double marker);
 

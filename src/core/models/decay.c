@@ -4,6 +4,7 @@
 #include "core/host/host.h"
 #include "core/host/limits.h"
 #include "core/host/sort.h"
+#include "core/models/profile.h"
 #include "core/models/simplex.h"
 
 /* Grouping moves a log-likelihood by about the square of this for each distance. */

@@ -8,7 +8,6 @@
 #include "core/engine/curve.h"
 
 /* What a curve may hold, given or fitted. */
-#define MAX_EXPONENT 50.0
 #define LEAST_LOGNORMAL_SHAPE 1e-3
 #define MOST_LOGNORMAL_SHAPE 100.0
 

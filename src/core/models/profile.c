@@ -123,19 +123,28 @@ Map profile_map(const Events *events, Metric metric, const GridOptions *grid_opt
     return grid_map(&grid, grid_options);
 }
 
+Map density_map(const Events *events, const GridOptions *options, Box area)
+{
+    double spacing = sizes_cells(options) ? (double)NAN : half_spacing(events, METRIC_EUCLIDEAN);
+
+    if (!options->area)
+        events_refuse_strays(events);
+
+    Grid grid = grid_plan(&events->frame, options, area, spacing);
+
+    return grid_map(&grid, options);
+}
+
 static Map decay_map(const Events *events, const ProfilePlan *plan, const GridOptions *options)
 {
     const Curve *curve = &plan->curve;
     double margin = curve->peak;
-    double spacing = sizes_cells(options) ? (double)NAN : half_spacing(events, METRIC_EUCLIDEAN);
 
     /* One site and a curve that peaks on it: only the curve's own reach can size the map. */
     if (margin == 0 && events->site_count == 1)
         margin = curve->kind == CURVE_TABLE ? curve->distances[curve->knots - 1] : curve->scale;
-
-    Grid grid = grid_around(events, plan->metric, options, margin, spacing);
-
-    return grid_map(&grid, options);
+    return density_map(events, options,
+                       options->area ? box_empty() : default_area(events, plan->metric, margin));
 }
 
 bool profile_plan(const Events *events, const ProfileOptions *options,

@@ -8,6 +8,7 @@
 #include "core/models/scaling.h"
 
 #define DEFAULT_EXPONENT 1.2
+#define MAX_EXPONENT 50
 
 typedef struct
 {
@@ -43,6 +44,9 @@ bool profile_curve(const Events *events, const ProfileOptions *options, Curve *c
  */
 Map profile_map(const Events *events, Metric metric, const GridOptions *grid_options,
                 double *buffer, bool derived);
+
+/* The map of a model with no b. `area` is its default one, which refuses strays. */
+Map density_map(const Events *events, const GridOptions *options, Box area);
 
 /* The b to use in place of a derived one on a map that was planned with these options. */
 double buffer_on_grid(double derived, const Grid *grid, const GridOptions *grid_options);

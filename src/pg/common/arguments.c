@@ -8,8 +8,6 @@
 #include "core/host/limits.h"
 #include "pg/common/event_reader.h"
 
-#define MAX_EXPONENT 50
-
 const char *const metric_words[] = {"manhattan", "euclidean", "chebyshev", NULL};
 
 bool arg_missing(FunctionCallInfo fcinfo, int position)

@@ -1,0 +1,38 @@
+/*
+ * Learns a model from solved series: the numbers under which the known anchors, and sites held out
+ * of each series, were likeliest. With few series it stays near the default model.
+ * The result does not depend on the order of the series or of their events.
+ */
+#ifndef GEOPROF_CALIBRATION_H
+#define GEOPROF_CALIBRATION_H
+
+#include "core/models/bayes_model.h"
+#include "core/models/layout.h"
+
+/* A series, and the place that a model should have pointed to. */
+typedef struct
+{
+    Layout layout;
+    Point answer;
+} Trial;
+
+typedef struct
+{
+    Trial *items;
+    size_t count, capacity;
+} Trials;
+
+/* All zero is an empty casebook. */
+typedef struct
+{
+    Trials anchors, next_events;
+    size_t sites;
+} Casebook;
+
+/* Passes over a series that is too thin to profile. Keeps nothing of `events`. */
+void casebook_add(Casebook *casebook, const Events *events, Point anchor);
+
+/* Needs at least one series. Leaves the casebook as it is. */
+BayesModel calibrate(const Casebook *casebook);
+
+#endif

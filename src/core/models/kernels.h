@@ -1,0 +1,36 @@
+/*
+ * A density made of Student kernels, (1 + (d / width)^2)^-(tails / 2 + 1): one on each site, and
+ * last a wide one on the centre, for an offender who comes from, or moves on to, somewhere else.
+ */
+#ifndef GEOPROF_KERNELS_H
+#define GEOPROF_KERNELS_H
+
+#include "core/engine/curve.h"
+#include "core/models/bayes_model.h"
+#include "core/models/layout.h"
+
+typedef struct
+{
+    const Layout *layout;
+    const KernelModel *model;
+    int count;
+    Curve curve; /* of width 1, and with a volume of 1 */
+    double log_width, wide_width;
+} Kernels;
+
+typedef struct
+{
+    Point at;
+    double width, mass;
+} Kernel;
+
+Kernels kernels_of(const Layout *layout, const KernelModel *model, double usual_spread);
+Kernel kernel_at(const Kernels *kernels, int index);
+
+/* Per square spread. */
+double kernels_density(const Kernels *kernels, Point place);
+
+/* At least the kernel's mass that lies beyond `radius` from the centre. */
+double kernel_mass_beyond(Kernel kernel, double tails, double radius);
+
+#endif

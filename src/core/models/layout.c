@@ -1,0 +1,81 @@
+#include "core/models/layout.h"
+
+#include "core/geometry/median.h"
+#include "core/geometry/neighbours.h"
+#include "core/host/host.h"
+#include "core/host/limits.h"
+
+/* In spreads. Three doors of one building should not make a spike of no width. */
+#define LEAST_SPACING 1e-3
+
+/* In spreads. It keeps every square finite, and no model tells farther places apart. */
+#define FARTHEST_PLACE 1e30
+
+/* Unlike a median it never collapses on a tight cluster; unlike a mean it resists one far site. */
+static double spread_of(const Events *events, const Frame *frame)
+{
+    double roots = 0;
+    int count = 0;
+
+    for (int i = 0; i < events->site_count; i++)
+    {
+        if (site_is_usual(events, i))
+        {
+            roots +=
+                sqrt(frame_distance(frame, METRIC_EUCLIDEAN, frame->middle, events->sites[i].at));
+            count++;
+        }
+        host_tick_at((size_t)i);
+    }
+    return (roots / count) * (roots / count);
+}
+
+Point layout_place(const Layout *layout, Point point)
+{
+    Point metres = frame_flatten(&layout->frame, point);
+
+    return (Point){clamped(metres.x / layout->spread, -FARTHEST_PLACE, FARTHEST_PLACE),
+                   clamped(metres.y / layout->spread, -FARTHEST_PLACE, FARTHEST_PLACE)};
+}
+
+bool layout_of(const Events *events, Layout *layout)
+{
+    int count = events->site_count;
+
+    if (count < 2)
+        return false;
+    layout->frame =
+        frame_recentered(&events->frame, center_of_minimum_distance(events, METRIC_EUCLIDEAN));
+    layout->spread = spread_of(events, &layout->frame);
+    if (!(layout->spread >= MIN_DISTANCE))
+        return false;
+
+    size_t k = count > 2 ? 2 : 1;
+    double *nearest = nearest_distances(events, METRIC_EUCLIDEAN, (int)k);
+    double total = 0;
+
+    layout->count = count;
+    layout->places = NEW(Point, count);
+    layout->shares = NEW(double, count);
+    layout->log_spacings = NEW(double, count);
+    for (int i = 0; i < count; i++)
+        total += events->sites[i].weight;
+    for (size_t i = 0; i < (size_t)count; i++)
+    {
+        double spacing = (nearest[i * k] + nearest[i * k + k - 1]) / 2 / layout->spread;
+
+        layout->places[i] = layout_place(layout, events->sites[i].at);
+        layout->shares[i] = greater(events->sites[i].weight / total, 1e-100);
+        layout->log_spacings[i] = log(lesser(LEAST_SPACING + spacing, FARTHEST_PLACE));
+        host_tick_at(i);
+    }
+    host_free(nearest);
+    return true;
+}
+
+void layout_free(Layout *layout)
+{
+    host_free(layout->places);
+    host_free(layout->shares);
+    host_free(layout->log_spacings);
+}

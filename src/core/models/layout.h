@@ -1,0 +1,41 @@
+/*
+ * A series as the probability models see it: on a plane about its centre, in units of its own
+ * spread, so that they treat a block and a state alike.
+ */
+#ifndef GEOPROF_LAYOUT_H
+#define GEOPROF_LAYOUT_H
+
+#include "core/geometry/events.h"
+
+typedef struct
+{
+    Frame frame;   /* its middle is the geometric median of the events */
+    double spread; /* metres: the square of the mean root of the sites' distances from there */
+    int count;     /* sites, in the order of Events.sites */
+    Point *places;
+    double *shares;       /* of the total weight */
+    double *log_spacings; /* of the mean distance to the two nearest sites */
+} Layout;
+
+/* False below two distinct sites. Strays do not count toward the spread. */
+bool layout_of(const Events *events, Layout *layout);
+void layout_free(Layout *layout);
+
+/* A point in the events' coordinates, on the layout's plane. */
+Point layout_place(const Layout *layout, Point point);
+
+static inline double squared_gap(Point a, Point b)
+{
+    return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
+}
+
+static inline bool site_is_usual(const Events *events, int site)
+{
+    Point at = events->sites[site].at;
+    Box usual = events->usual_extent;
+
+    return !events->stray ||
+           (at.x >= usual.left && at.x <= usual.right && at.y >= usual.bottom && at.y <= usual.top);
+}
+
+#endif

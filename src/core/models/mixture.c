@@ -1,0 +1,218 @@
+#include "core/models/mixture.h"
+
+#include "core/geometry/neighbours.h"
+#include "core/geometry/random.h"
+#include "core/host/host.h"
+#include "core/host/limits.h"
+#include "core/host/sort.h"
+#include "core/models/layout.h"
+#include "core/models/profile.h"
+
+/* The prior keeps this share of the surface, so that cells far from every source have an order. */
+#define PRIOR_SHARE 1e-3
+
+/* Beliefs this close, in the logarithm of their deviation and in deviations, are drawn as one. */
+#define WIDTH_STEP 0.3
+#define PLACE_STEP 0.8
+
+/* In units. A smaller sigma groups the sites no differently. */
+#define LEAST_SIGMA 1e-12
+
+typedef struct
+{
+    Belief belief;
+    double mass;
+} Bump;
+
+typedef struct
+{
+    Bump *items;
+    size_t count;
+} Bumps;
+
+static Frame centered_frame(const Events *events)
+{
+    Frame first = frame_recentered(&events->frame, box_middle(events->extent));
+    Group all = {0};
+
+    for (int i = 0; i < events->site_count; i++)
+        group_change(&all, frame_flatten(&first, events->sites[i].at), 1);
+    return frame_recentered(
+        &first, frame_unflatten(&first, (Point){all.sum.x / all.size, all.sum.y / all.size}));
+}
+
+static double median_spacing(const Events *events)
+{
+    double *nearest = nearest_distances(events, METRIC_EUCLIDEAN, 1);
+    double median = select_median(nearest, (size_t)events->site_count);
+
+    host_free(nearest);
+    return median;
+}
+
+bool mixture_fit(const Events *events, double sigma, int64_t seed, Mixture *mixture)
+{
+    int count = events->site_count;
+
+    if (count > MAX_MIXTURE_SITES)
+        host_fail(FAULT_LIMIT, "Take a sample, or merge near events with ST_SnapToGrid.",
+                  "%d sites are past the mixture's limit of %d", count, MAX_MIXTURE_SITES);
+
+    Frame frame = centered_frame(events);
+    Point *places = NEW(Point, count);
+    double unit = isnan(sigma) ? 0 : 3 * sigma;
+
+    for (int i = 0; i < count; i++)
+    {
+        places[i] = frame_flatten(&frame, events->sites[i].at);
+        unit = greater(unit, hypot(places[i].x, places[i].y));
+    }
+    if (unit < MIN_DISTANCE || (isnan(sigma) && count < 2))
+        return false;
+    for (int i = 0; i < count; i++)
+        places[i] = (Point){places[i].x / unit, places[i].y / unit};
+
+    double spacing = isnan(sigma) ? median_spacing(events) / unit : 0;
+
+    *mixture =
+        (Mixture){events, frame, unit,
+                  .data = {places, count, isnan(sigma) ? sigma : greater(sigma / unit, LEAST_SIGMA),
+                           greater(spacing, LEAST_SIGMA)}};
+    mixture->draws = dirichlet_draws(&mixture->data, seed);
+    return true;
+}
+
+Point mixture_point(const Mixture *mixture, Point place)
+{
+    return frame_unflatten(&mixture->frame,
+                           (Point){place.x * mixture->unit, place.y * mixture->unit});
+}
+
+/* One for each group of each draw. */
+static Bumps drawn_bumps(const Mixture *mixture)
+{
+    const Draws *draws = &mixture->draws;
+    double event_mass = (1 - PRIOR_SHARE) / draws->count / mixture->events->count;
+    Bumps bumps = {0};
+    size_t total = 1; /* room for the prior */
+
+    for (int draw = 0; draw < draws->count; draw++)
+        total += (size_t)draws->groups[draw];
+    bumps.items = NEW_ZEROED(Bump, total);
+    for (int draw = 0; draw < draws->count; draw++)
+    {
+        const uint16_t *labels = draw_labels(draws, draw);
+        Bump *items = bumps.items + bumps.count;
+        Group groups[MAX_SOURCES];
+
+        for (int group = 0; group < draws->groups[draw]; group++)
+            groups[group] = (Group){0};
+        for (int i = 0; i < draws->sites; i++)
+        {
+            group_change(&groups[labels[i]], mixture->data.places[i], 1);
+            items[labels[i]].mass += event_mass * mixture->events->sites[i].count;
+        }
+        for (int group = 0; group < draws->groups[draw]; group++)
+            items[group].belief = group_belief(groups[group], draws->sigmas[draw]);
+        bumps.count += (size_t)draws->groups[draw];
+        host_tick();
+    }
+    return bumps;
+}
+
+/* The same for beliefs that are much alike, and a hash otherwise. */
+static double likeness(Belief belief)
+{
+    double grade = round(log(belief.variance) / 2 / WIDTH_STEP);
+    double step = PLACE_STEP * exp(grade * WIDTH_STEP);
+    Random hash = random_stream(llround(belief.mean.x / step), (uint64_t)llround(grade));
+
+    hash = random_stream(llround(belief.mean.y / step), hash.state);
+    return random_uniform(&hash);
+}
+
+/* Keeps the mass, mean and variance of the two. */
+static Bump merged(Bump a, Bump b)
+{
+    double share = b.mass / (a.mass + b.mass);
+    Point from = a.belief.mean;
+    Point to = b.belief.mean;
+
+    return (Bump){{{from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)},
+                   (1 - share) * a.belief.variance + share * b.belief.variance +
+                       share * (1 - share) * squared_gap(from, to) / 2},
+                  a.mass + b.mass};
+}
+
+/* Tens of thousands of bumps become the few hundred that can be told apart. Frees `all`. */
+static Bumps distinct_bumps(Bumps all, double least_variance)
+{
+    Keyed *keys = NEW(Keyed, all.count);
+    Bumps few = {NEW(Bump, all.count + 1), 0};
+
+    for (size_t i = 0; i < all.count; i++)
+    {
+        all.items[i].belief.variance = greater(all.items[i].belief.variance, least_variance);
+        keys[i] = (Keyed){likeness(all.items[i].belief), i};
+        host_tick_at(i);
+    }
+    sort_keyed(keys, all.count);
+    for (size_t i = 0; i < all.count; i++)
+    {
+        Bump bump = all.items[keys[i].index];
+
+        if (i > 0 && keys[i].key == keys[i - 1].key)
+            few.items[few.count - 1] = merged(few.items[few.count - 1], bump);
+        else
+            few.items[few.count++] = bump;
+        host_tick_at(i);
+    }
+    few.items[few.count++] = (Bump){{{0, 0}, greater(1, least_variance)}, PRIOR_SHARE};
+    host_free(keys);
+    host_free(all.items);
+    return few;
+}
+
+/* No source is less sure than that of one site alone: a normal of sigma, drawn toward the middle.
+ */
+static Box mixture_area(const Mixture *mixture)
+{
+    double margin = 0;
+
+    for (int draw = 0; draw < mixture->draws.count; draw++)
+        margin += 3 * lesser(mixture->draws.sigmas[draw], 1) * mixture->unit / mixture->draws.count;
+    return frame_widen(&mixture->events->frame, METRIC_EUCLIDEAN, mixture->events->extent, margin,
+                       margin);
+}
+
+Surface mixture_surface(const Mixture *mixture, const GridOptions *options)
+{
+    Map map = density_map(mixture->events, options, mixture_area(mixture));
+    /* A bump under half a cell wide would be hit or missed by the cells' centres, by luck. */
+    double least = lesser(grid_cell_size(&map.grid) / 2 / mixture->unit, 1e60);
+    Bumps bumps = distinct_bumps(drawn_bumps(mixture), least * least);
+    Site *sources = NEW(Site, bumps.count);
+    double *widths = NEW(double, bumps.count);
+    Field field = {sources,
+                   (int)bumps.count,
+                   {.kind = CURVE_NORMAL, .scale = 1},
+                   METRIC_EUCLIDEAN,
+                   .widths = widths};
+
+    for (size_t i = 0; i < bumps.count; i++)
+    {
+        Belief belief = bumps.items[i].belief;
+
+        sources[i] = (Site){.at = mixture_point(mixture, belief.mean),
+                            .weight = bumps.items[i].mass / belief.variance};
+        widths[i] = sqrt(belief.variance) * mixture->unit;
+        host_tick_at(i);
+    }
+
+    Surface surface = field_surface(field, &map, COMBINE_SUM, SCALE_RELATIVE);
+
+    host_free(bumps.items);
+    host_free(sources);
+    host_free(widths);
+    return surface;
+}
