@@ -1,18 +1,19 @@
 EXTENSION = geoprof
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" geoprof.control)
 
+BUILD = build
 MODULE_big = geoprof
-OBJS = $(patsubst src/%.c,build/%.o,$(sort $(wildcard src/core/*/*.c src/pg/*.c src/pg/*/*.c)))
-DATA_built = build/geoprof--$(EXTVERSION).sql
-DATA = $(wildcard sql/upgrade/*.sql)
-EXTRA_CLEAN = build
+OBJS = $(patsubst src/%.c,$(BUILD)/%.o,$(sort $(wildcard src/core/*/*.c src/pg/*.c src/pg/*/*.c)))
+GEOPROF_SQL = $(BUILD)/geoprof--$(EXTVERSION).sql
+DATA_built = $(GEOPROF_SQL) $(patsubst sql/upgrade/%,$(BUILD)/geoprof--%,$(wildcard sql/upgrade/*.sql))
+EXTRA_CLEAN = $(BUILD)
 
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --encoding=UTF8 $(addprefix --load-extension=,postgis postgis_raster geoprof)
 
 include core.mk
 
-PG_CPPFLAGS = -Isrc
+PG_CPPFLAGS = -Isrc -idirafter $(BUILD)/include
 SHLIB_LINK = -pthread -lm -Wl,-Bsymbolic
 
 # The JIT has nothing to inline here, and bitcode would need clang.
@@ -22,19 +23,50 @@ PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
-OWN_CFLAGS = -std=gnu11 -pthread -fvisibility=hidden -Wno-declaration-after-statement -MMD -MP
+# The compiler that built PostgreSQL may not be on this machine, and clang lacks some of gcc's flags.
+ifeq ($(shell command -v $(firstword $(CC))),)
+CC = cc
+endif
+ifneq ($(findstring clang,$(shell $(CC) --version)),)
+override CFLAGS += -Wno-unknown-warning-option -Wno-ignored-optimization-argument
+endif
 
-build/core/%.o: src/core/%.c core.mk
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) $(call core_cflags,$<) -c $< -o $@
+COMPILE = $(CC) $(CFLAGS) $(CPPFLAGS) -std=gnu11 -pthread -fvisibility=hidden \
+	-Wno-declaration-after-statement -MMD -MP
 
-build/pg/%.o: src/pg/%.c
+$(BUILD)/core/%.o: src/core/%.c core.mk $(BUILD)/command
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(CPPFLAGS) $(OWN_CFLAGS) -ffp-contract=off -c $< -o $@
+	$(COMPILE) $(call core_cflags,$<) -c $< -o $@
+
+$(BUILD)/pg/%.o: src/pg/%.c $(BUILD)/command | $(BUILD)/include/xlocale.h
+	@mkdir -p $(@D)
+	$(COMPILE) -ffp-contract=off -c $< -o $@
+
+# Rewritten only when it differs, so that another compiler or PostgreSQL rebuilds everything.
+$(BUILD)/command: FORCE
+	@mkdir -p $(@D)
+	@echo $(COMPILE) | cmp -s - $@ || echo $(COMPILE) > $@
+
+# The headers of conda-forge's PostgreSQL include this file, which glibc no longer has or needs.
+$(BUILD)/include/xlocale.h:
+	@mkdir -p $(@D)
+	@touch $@
 
 # The directory is listed so that removing a part rebuilds the script too.
-$(DATA_built): sql/install $(sort $(wildcard sql/install/*.sql))
+$(GEOPROF_SQL): sql/install $(sort $(wildcard sql/install/*.sql))
 	@mkdir -p $(@D)
 	cat $(filter %.sql,$^) > $@
 
+# An upgrade runs as a superuser too, so it gets the install's guard.
+$(BUILD)/geoprof--%.sql: sql/install/00-guard.sql sql/upgrade/%.sql
+	@mkdir -p $(@D)
+	cat $^ > $@
+
+objects: $(OBJS)
+
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=geoprof-$(EXTVERSION)/ -o $(BUILD)/geoprof-$(EXTVERSION).zip HEAD
+
+.PHONY: objects dist FORCE
 -include $(OBJS:.o=.d)
