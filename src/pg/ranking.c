@@ -1,14 +1,14 @@
 /*
  * Hit scores of places, and the peaks of a surface.
  */
-#include "pg/common/function.h"
+#include "pg/ranking.h"
 
 #include "core/host/host.h"
 #include "core/host/limits.h"
 #include "core/readers/peaks.h"
 #include "core/readers/places.h"
-#include "core/readers/standings.h"
 #include "pg/common/arguments.h"
+#include "pg/common/function.h"
 #include "pg/common/geometry.h"
 #include "pg/common/raster_reader.h"
 #include "pg/common/rows.h"
@@ -61,11 +61,10 @@ SQL_FUNCTION(geoprof_evaluate)
     return rows_result(&rows);
 }
 
-/* The places in the second argument that are not NULL or empty, ranked. */
-static Standing *arg_standings(FunctionCallInfo fcinfo, const char *name, const Surface *surface,
-                               size_t *count)
+Standing *arg_standings(FunctionCallInfo fcinfo, int position, const char *name,
+                        const Surface *surface, size_t *count)
 {
-    GeometryCursor cursor = geometry_cursor(PG_GETARG_DATUM(1), name);
+    GeometryCursor cursor = geometry_cursor(PG_GETARG_DATUM(position), name);
     Standing *standings = NEW(Standing, cursor.count);
 
     for (*count = 0; geometry_next_place(&cursor, &surface->grid.frame, name);)
@@ -80,7 +79,7 @@ SQL_FUNCTION(geoprof_rank)
     Ranking *ranking = arg_missing(fcinfo, 1) ? NULL : arg_cached_ranking(fcinfo, 0);
     size_t count = 0;
     Standing *standings =
-        ranking ? arg_standings(fcinfo, "places", ranking->surface, &count) : NULL;
+        ranking ? arg_standings(fcinfo, 1, "places", ranking->surface, &count) : NULL;
 
     for (size_t i = 0; i < count; i++)
     {
@@ -106,7 +105,7 @@ SQL_FUNCTION(geoprof_gini)
         PG_RETURN_NULL();
 
     Ranking ranking = ranking_new(&surface);
-    Standing *standings = arg_standings(fcinfo, "anchors", &surface, &count);
+    Standing *standings = arg_standings(fcinfo, 1, "anchors", &surface, &count);
 
     return float_result(fcinfo, standings_gini(&ranking, standings, count));
 }

@@ -1,0 +1,81 @@
+#include "core/pictures/basemap.h"
+
+#include "core/host/sort.h"
+
+enum
+{
+    MAX_BASEMAP_BYTES = 420000
+};
+
+static bool is_boundary(const Part *part)
+{
+    return part->kind == PART_SHELL || part->kind == PART_HOLE;
+}
+
+/* Boundaries first, then lines, and of each the largest first. */
+static Keyed *by_importance(const Shape *basemap)
+{
+    Keyed *order = NEW(Keyed, basemap->part_count);
+
+    for (size_t i = 0; i < basemap->part_count; i++)
+    {
+        const Part *part = &basemap->parts[i];
+        Box box = points_extent(basemap->points + part->first, part->count);
+        double size = box.right - box.left + box.top - box.bottom;
+
+        order[i] = (Keyed){is_boundary(part) ? -size - 1e-300 : 1 / (size + 1e-300), i};
+        host_tick_at(i);
+    }
+    sort_keyed(order, basemap->part_count);
+    return order;
+}
+
+static void add_part(Markup *svg, const View *view, const Shape *basemap, const Part *part,
+                     size_t limit)
+{
+    const Point *points = basemap->points + part->first;
+
+    if (part->kind != PART_POINT)
+    {
+        path_line(svg, view, points, part->count, limit);
+        return;
+    }
+
+    Point pixel = view_point(view, *points);
+
+    if (view_holds(view, pixel))
+        markup_add(svg, "M%.0f %.0fm-6 0h12m-6-6v12", pixel.x * PATH_STEPS, pixel.y * PATH_STEPS);
+}
+
+bool draw_basemap(Markup *svg, const View *view, const Shape *basemap)
+{
+    /* A blue grey shows on the darkest shade and on the lightest. */
+    static const char *const styles[] = {
+        "class='boundaries' stroke-width='5' stroke-dasharray='24 12'",
+        "class='streets' stroke-width='2.6' stroke-opacity='.55'"};
+    size_t limit = svg->length + MAX_BASEMAP_BYTES;
+    size_t next = 0;
+
+    if (basemap->part_count == 0)
+        return false;
+
+    Keyed *order = by_importance(basemap);
+
+    for (int style = 0; style < 2; style++)
+    {
+        markup_add(svg, "<path %s " PATH_TRANSFORM " fill='none' stroke='#6f7d8c' d='",
+                   styles[style]);
+        for (; next < basemap->part_count && svg->length < limit; next++)
+        {
+            const Part *part = &basemap->parts[order[next].index];
+
+            if (style == 0 && !is_boundary(part))
+                break;
+            add_part(svg, view, basemap, part, limit);
+            host_tick_at(next);
+        }
+        markup_add(svg, "'/>");
+    }
+    host_free(order);
+    return svg->length >= limit;
+}

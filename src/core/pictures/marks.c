@@ -1,0 +1,280 @@
+#include "core/pictures/marks.h"
+
+#include "core/readers/places.h"
+
+#define EVENT_INK "#16161d"
+#define PLACE_INK "#0b5cad"
+#define LABEL_SIZE 11.5
+#define MARK_RADIUS 5
+
+enum
+{
+    MAX_NUMBERED_SITES = 150,
+    MAX_DRAWN_SITES = 3000,
+    MAX_LABELLED_PLACES = 25,
+    MAP_LABEL_CHARACTERS = 28,
+    MAX_PLACE_OUTLINE_BYTES = 40000
+};
+
+typedef struct
+{
+    Markup *svg;
+    const View *view;
+    const Scene *scene;
+    Box *taken; /* in pixels, so `bottom` is the upper edge */
+    size_t taken_count, taken_capacity;
+    Omissions omissions;
+} Sheet;
+
+void draw_symbol(Markup *svg, Symbol symbol, Point pixel)
+{
+    if (symbol == SYMBOL_EVENT)
+        markup_add(svg,
+                   "<circle class='event' cx='%.1f' cy='%.1f' r='4' fill='" EVENT_INK
+                   "' stroke='#fff' stroke-width='1.3'/>",
+                   pixel.x, pixel.y);
+    else if (symbol == SYMBOL_PLACE)
+        markup_add(svg,
+                   "<rect class='place' x='%.1f' y='%.1f' width='8' height='8' fill='" PLACE_INK
+                   "' stroke='#fff' stroke-width='1.3'/>",
+                   pixel.x - 4, pixel.y - 4);
+    else
+        markup_add(svg,
+                   "<path class='peak' d='M%.1f %.1fm0-8 2 5.3 5.6.2-4.4 3.5 1.5 5.5-4.7-3.2-4.7 "
+                   "3.2 1.5-5.5-4.4-3.5 5.6-.2z' fill='#fff' stroke='" EVENT_INK "'/>",
+                   pixel.x, pixel.y);
+}
+
+static Words unlabelled(const Scene *scene, size_t index)
+{
+    return words_of("Place %d", scene->standings[index].ordinal);
+}
+
+void markup_place(Markup *markup, const Scene *scene, size_t index, int limit)
+{
+    const char *label = scene->places[index].label;
+
+    markup_text(markup, label ? label : unlabelled(scene, index).text, limit);
+}
+
+static Box box_around(Point middle, double half_width, double half_height)
+{
+    return (Box){middle.x - half_width, middle.y - half_height, middle.x + half_width,
+                 middle.y + half_height};
+}
+
+static void take(Sheet *sheet, Box box)
+{
+    GROW(sheet->taken, sheet->taken_capacity, sheet->taken_count + 1);
+    sheet->taken[sheet->taken_count++] = box;
+}
+
+static bool is_free(const Sheet *sheet, Box box)
+{
+    for (size_t i = 0; i < sheet->taken_count; i++)
+    {
+        Box other = sheet->taken[i];
+
+        if (box.left < other.right && other.left < box.right && box.bottom < other.top &&
+            other.bottom < box.top)
+            return false;
+    }
+    return box.left > 2 && box.right < MAP_WIDTH - 2 && box.bottom > 2 &&
+           box.top < sheet->view->height - 2;
+}
+
+static void put_mark(Sheet *sheet, Symbol symbol, Point pixel)
+{
+    double radius = symbol == SYMBOL_PEAK ? 1.4 * MARK_RADIUS : MARK_RADIUS;
+
+    draw_symbol(sheet->svg, symbol, pixel);
+    take(sheet, box_around(pixel, radius, radius));
+}
+
+static void draw_leader(Markup *svg, Point mark, Box label, const char *ink)
+{
+    Point end = {clamped(mark.x, label.left, label.right),
+                 clamped(mark.y, label.bottom, label.top)};
+    double start = 4 / hypot(end.x - mark.x, end.y - mark.y);
+    Words line = words_of("M%.1f %.1fL%.1f %.1f", mark.x + (end.x - mark.x) * start,
+                          mark.y + (end.y - mark.y) * start, end.x, end.y);
+
+    markup_add(svg, "<path d='%s' stroke-width='2.4'/><path d='%s' stroke='%s' stroke-width='.9'/>",
+               line.text, line.text, ink);
+}
+
+/* Tries beside the mark, then farther out with a line to it. */
+static void put_label(Sheet *sheet, Point mark, const char *text, const char *ink)
+{
+    static const Point sides[] = {{1, 0},  {-1, 0}, {0, -1},  {0, 1},
+                                  {1, -1}, {1, 1},  {-1, -1}, {-1, 1}};
+    Point half = {text_width(text, MAP_LABEL_CHARACTERS) * LABEL_SIZE / 2 + 1, LABEL_SIZE * 0.6};
+
+    host_tick();
+    for (int ring = 0; ring < 4; ring++)
+        for (size_t i = 0; i < sizeof sides / sizeof *sides; i++)
+        {
+            double gap = MARK_RADIUS + 0.5 + 10 * ring / hypot(sides[i].x, sides[i].y);
+            Point at = {mark.x + sides[i].x * (gap + half.x), mark.y + sides[i].y * (gap + half.y)};
+            Box box = box_around(at, half.x, half.y);
+            /* The width is a guess, so the text is pinned at the end that faces its mark. */
+            const char *anchor = sides[i].x > 0 ? "start" : sides[i].x < 0 ? "end" : "middle";
+
+            if (!is_free(sheet, box))
+                continue;
+            take(sheet, box);
+            if (ring > 0)
+                draw_leader(sheet->svg, mark, box, ink);
+            markup_add(sheet->svg, "<text x='%.1f' y='%.1f' text-anchor='%s' fill='%s'>",
+                       at.x - sides[i].x * (half.x - 1), at.y + 0.35 * LABEL_SIZE, anchor, ink);
+            markup_text(sheet->svg, text, MAP_LABEL_CHARACTERS);
+            markup_add(sheet->svg, "</text>");
+            return;
+        }
+    sheet->omissions.labels_missing = true;
+}
+
+/* Too many sites to number are specks, and past a limit only some, or they would hide the map. */
+static void draw_specks(Sheet *sheet, const Point *sites, size_t count)
+{
+    size_t stride = (count + MAX_DRAWN_SITES - 1) / MAX_DRAWN_SITES;
+
+    sheet->omissions.site_stride = stride;
+    markup_add(sheet->svg,
+               "<path class='specks' " PATH_TRANSFORM " stroke='" EVENT_INK
+               "' stroke-opacity='.8' stroke-linecap='round' stroke-width='%d' d='",
+               count > 1000 ? 8 : 13);
+    for (size_t i = 0; i < count; i++)
+    {
+        Point pixel = view_point(sheet->view, sites[i]);
+
+        if (!view_holds(sheet->view, pixel))
+            sheet->omissions.sites_off_map++;
+        else if (i % stride == 0)
+            markup_add(sheet->svg, "M%.0f %.0fh0", pixel.x * PATH_STEPS, pixel.y * PATH_STEPS);
+        host_tick_at(i);
+    }
+    markup_add(sheet->svg, "'/>");
+}
+
+static void draw_sites(Sheet *sheet, const Point *sites, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+    {
+        Point pixel = view_point(sheet->view, sites[i]);
+
+        if (view_holds(sheet->view, pixel))
+            put_mark(sheet, SYMBOL_EVENT, pixel);
+        else
+            sheet->omissions.sites_off_map++;
+    }
+}
+
+/* "4" for one event, "4, 9" for two at a site, and "4 (+5)" for more. */
+static void number_sites(Sheet *sheet, const Point *sites)
+{
+    const Events *events = sheet->scene->events;
+    int last[MAX_NUMBERED_SITES] = {0};
+
+    for (size_t i = 0; i < (size_t)events->count; i++)
+    {
+        last[events->items[i].site] = events->items[i].ordinal;
+        host_tick_at(i);
+    }
+    for (int i = 0; i < events->site_count; i++)
+    {
+        const Site *site = &events->sites[i];
+        Point pixel = view_point(sheet->view, sites[i]);
+        Words number = site->count == 1   ? words_of("%d", site->ordinal)
+                       : site->count == 2 ? words_of("%d, %d", site->ordinal, last[i])
+                                          : words_of("%d (+%d)", site->ordinal, site->count - 1);
+
+        if (view_holds(sheet->view, pixel))
+            put_label(sheet, pixel, number.text, EVENT_INK);
+    }
+}
+
+/* A place larger than a point is marked at the cell that gives it its score. */
+static Point place_pixel(const Sheet *sheet, size_t index)
+{
+    const Surface *surface = sheet->scene->surface;
+    const Shape *shape = &sheet->scene->places[index].shape;
+    size_t cell = shape->point_count > 1 ? place_best_cell(surface, shape) : NO_CELL;
+
+    return view_point(sheet->view,
+                      cell == NO_CELL ? shape->points[0] : cell_center(&surface->grid, cell));
+}
+
+static void draw_places(Sheet *sheet)
+{
+    const Scene *scene = sheet->scene;
+    size_t limit = sheet->svg->length + MAX_PLACE_OUTLINE_BYTES;
+
+    markup_add(sheet->svg,
+               "<path " PATH_TRANSFORM " fill='none' stroke='" PLACE_INK "' stroke-width='6' d='");
+    for (const Place *place = scene->places; place < scene->places + scene->place_count; place++)
+        for (size_t i = 0; i < place->shape.part_count; i++)
+        {
+            path_line(sheet->svg, sheet->view, place->shape.points + place->shape.parts[i].first,
+                      place->shape.parts[i].count, limit);
+            host_tick_at(i);
+        }
+    markup_add(sheet->svg, "'/>");
+    for (size_t i = scene->place_count; i-- > 0;)
+    {
+        Point pixel = place_pixel(sheet, i);
+
+        if (view_holds(sheet->view, pixel))
+            put_mark(sheet, SYMBOL_PLACE, pixel);
+        else
+            sheet->omissions.places_off_map++;
+    }
+}
+
+static void label_places(Sheet *sheet, size_t first, size_t end)
+{
+    for (size_t i = first; i < end && i < sheet->scene->place_count; i++)
+    {
+        const char *label = sheet->scene->places[i].label;
+        Point pixel = place_pixel(sheet, i);
+
+        if (!view_holds(sheet->view, pixel))
+            continue;
+        if (i < MAX_LABELLED_PLACES)
+            put_label(sheet, pixel, label ? label : unlabelled(sheet->scene, i).text, PLACE_INK);
+        else
+            sheet->omissions.labels_missing = true;
+    }
+}
+
+Omissions draw_marks(Markup *svg, const View *view, const Scene *scene, const Point *sites,
+                     const Box *reserved, size_t reserved_count)
+{
+    Sheet sheet = {.svg = svg, .view = view, .scene = scene, .omissions = {.site_stride = 1}};
+    size_t site_count = scene->events ? (size_t)scene->events->site_count : 0;
+    bool numbered = site_count <= MAX_NUMBERED_SITES;
+    size_t peak = surface_peak(scene->surface);
+
+    for (size_t i = 0; i < reserved_count; i++)
+        take(&sheet, reserved[i]);
+    if (!numbered)
+        draw_specks(&sheet, sites, site_count);
+    if (peak != NO_CELL)
+        put_mark(&sheet, SYMBOL_PEAK, view_point(view, cell_center(&scene->surface->grid, peak)));
+    if (scene->place_count > 0)
+        draw_places(&sheet);
+    if (numbered)
+        draw_sites(&sheet, sites, site_count);
+    markup_add(svg,
+               "<g class='labels' font-size='%g' font-weight='bold' stroke='#fff' "
+               "stroke-width='3' stroke-linejoin='round' paint-order='stroke'>",
+               LABEL_SIZE);
+    /* The best places matter most, and then the events' numbers. */
+    label_places(&sheet, 0, 3);
+    if (numbered && site_count > 0)
+        number_sites(&sheet, sites);
+    label_places(&sheet, 3, MAX_SHOWN_PLACES);
+    markup_add(svg, "</g>");
+    host_free(sheet.taken);
+    return sheet.omissions;
+}

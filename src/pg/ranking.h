@@ -1,0 +1,17 @@
+/*
+ * geoprof_rank for other glue.
+ */
+#ifndef GEOPROF_PG_RANKING_H
+#define GEOPROF_PG_RANKING_H
+
+#include "postgres.h"
+
+#include "fmgr.h"
+
+#include "core/readers/standings.h"
+
+/* The places of a geometry[] argument that are not NULL or empty, ranked. */
+Standing *arg_standings(FunctionCallInfo fcinfo, int position, const char *name,
+                        const Surface *surface, size_t *count);
+
+#endif
