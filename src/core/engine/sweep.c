@@ -13,6 +13,7 @@ enum
 {
     LANES = 32, /* lines in a bundle */
     BLOCK = 32, /* positions in a block, where runs are summed without subtraction */
+    AHEAD = 8,  /* positions whose cells are fetched before they are written */
     BATCH = 16  /* sources whose values are worked out together */
 };
 
@@ -175,50 +176,85 @@ KERNEL void note_sources(const Bundle *bundle, int first, int count)
     }
 }
 
-/* The first family sets the cells and the second adds to them. */
-KERNEL void store_lanes(Surface *surface, ptrdiff_t cell, ptrdiff_t stride, int from, int to,
-                        const double *restrict sums, bool add)
+/* Where a bundle's sums go. A copy, so that writing cells cannot be thought to change it. */
+typedef struct
 {
-    float *restrict narrow = surface->narrow;
-    double *restrict wide = surface->wide;
+    float *narrow;
+    double *wide;
+    int length;                   /* of the row or column that the lanes lie along */
+    int place, place_step;        /* of the first lane along it, and its move with each position */
+    ptrdiff_t cell, step, stride; /* the first lane's cell, its move, and the next lane's offset */
+    bool add;                     /* the first family sets the cells and the second adds to them */
+} Outlet;
 
-    if (narrow)
-        for (int lane = from; lane < to; lane++)
-            narrow[cell + lane * stride] =
-                add ? narrow[cell + lane * stride] + (float)sums[lane] : (float)sums[lane];
-    else
-        for (int lane = from; lane < to; lane++)
-            wide[cell + lane * stride] = add ? wide[cell + lane * stride] + sums[lane] : sums[lane];
-}
-
-KERNEL void store_position(const Bundle *bundle, int position, const double *sums)
+KERNEL Outlet outlet_of(const Bundle *bundle)
 {
-    Surface *surface = bundle->sweep->surface;
+    const Surface *surface = bundle->sweep->surface;
     Family family = bundle->sweep->family;
     int columns = surface->grid.columns;
     int rows = surface->grid.rows;
+    int lean = family == FAMILY_RISING ? -1 : family == FAMILY_FALLING ? 1 : 0;
+    int column = bundle->line + lean * bundle->first - (lean > 0 ? rows - 1 : 0);
 
     if (family == FAMILY_ROWS)
-    {
-        store_lanes(surface, (ptrdiff_t)bundle->line * columns + position, columns, 0,
-                    within(rows - bundle->line, 0, LANES), sums, true);
-        return;
-    }
+        return (Outlet){surface->narrow,
+                        surface->wide,
+                        rows,
+                        bundle->line,
+                        0,
+                        (ptrdiff_t)bundle->line * columns,
+                        1,
+                        columns,
+                        true};
+    return (Outlet){surface->narrow,
+                    surface->wide,
+                    columns,
+                    column,
+                    lean,
+                    (ptrdiff_t)bundle->first * columns + column,
+                    columns + lean,
+                    1,
+                    lean > 0};
+}
 
-    int column = bundle->line + (family == FAMILY_RISING    ? -position
-                                 : family == FAMILY_FALLING ? position - rows + 1
-                                                            : 0);
-    ptrdiff_t cell = (ptrdiff_t)position * columns + column;
-    bool whole = column >= 0 && column + LANES <= columns;
+KERNEL void store_lanes(Outlet outlet, ptrdiff_t stride, int from, int to,
+                        const double *restrict sums, bool add)
+{
+    float *restrict narrow = outlet.narrow;
+    double *restrict wide = outlet.wide;
+
+    if (narrow)
+        for (ptrdiff_t lane = from, cell = outlet.cell + from * stride; lane < to;
+             lane++, cell += stride)
+            narrow[cell] = add ? narrow[cell] + (float)sums[lane] : (float)sums[lane];
+    else
+        for (ptrdiff_t lane = from, cell = outlet.cell + from * stride; lane < to;
+             lane++, cell += stride)
+            wide[cell] = add ? wide[cell] + sums[lane] : sums[lane];
+}
+
+KERNEL void store_position(Outlet outlet, const double *sums)
+{
+    bool whole = outlet.stride == 1 && outlet.place >= 0 && outlet.place + LANES <= outlet.length;
 
     /* Constant arguments let the usual cases compile to straight vector code. */
-    if (whole && family == FAMILY_FALLING)
-        store_lanes(surface, cell, 1, 0, LANES, sums, true);
+    if (whole && outlet.add)
+        store_lanes(outlet, 1, 0, LANES, sums, true);
     else if (whole)
-        store_lanes(surface, cell, 1, 0, LANES, sums, false);
+        store_lanes(outlet, 1, 0, LANES, sums, false);
     else
-        store_lanes(surface, cell, 1, within(-column, 0, LANES), within(columns - column, 0, LANES),
-                    sums, family == FAMILY_FALLING);
+        store_lanes(outlet, outlet.stride, within(-outlet.place, 0, LANES),
+                    within(outlet.length - outlet.place, 0, LANES), sums, outlet.add);
+}
+
+/* Positions are a row apart, which is too far for the processor to foresee. */
+KERNEL void fetch_ahead(Outlet outlet)
+{
+    uintptr_t ahead =
+        (uintptr_t)outlet.narrow + sizeof(float) * (uintptr_t)(outlet.cell + AHEAD * outlet.step);
+
+    for (uintptr_t offset = 0; outlet.narrow && offset <= sizeof(float) * LANES; offset += 64)
+        __builtin_prefetch((void *)(ahead + offset), 1); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 KERNEL void add_lanes(double *restrict sums, const double *restrict values)
@@ -227,25 +263,36 @@ KERNEL void add_lanes(double *restrict sums, const double *restrict values)
         sums[lane] += values[lane];
 }
 
-KERNEL void store_bundle(const Bundle *bundle)
+/* Leaves each position's sums in `starts`. */
+KERNEL void sum_steep_runs(const Bundle *bundle)
 {
-    bool steep = bundle->sweep->steep;
-    _Alignas(64) Lanes sums = {0};
-
-    for (int position = bundle->span - 2; steep && position >= 0; position--)
+    for (int position = bundle->span - 2; position >= 0; position--)
         if (position % BLOCK != BLOCK - 1)
             add_lanes(bundle->ends[position], bundle->ends[position + 1]);
     for (int position = 0; position < bundle->span; position++)
     {
-        if (steep && position % BLOCK == 0)
-            memset(sums, 0, sizeof sums);
-        add_lanes(sums, bundle->starts[position]);
-        if (steep)
-        {
-            add_lanes(bundle->ends[position], bundle->singles[position]);
-            add_lanes(bundle->ends[position], sums);
-        }
-        store_position(bundle, bundle->first + position, steep ? bundle->ends[position] : sums);
+        if (position % BLOCK != BLOCK - 1)
+            add_lanes(bundle->starts[position + 1], bundle->starts[position]);
+        add_lanes(bundle->starts[position], bundle->ends[position]);
+        add_lanes(bundle->starts[position], bundle->singles[position]);
+    }
+}
+
+KERNEL void store_bundle(const Bundle *bundle)
+{
+    bool steep = bundle->sweep->steep;
+    Outlet outlet = outlet_of(bundle);
+
+    if (steep)
+        sum_steep_runs(bundle);
+    for (Lanes *sums = bundle->starts, *end = sums + bundle->span; sums < end; sums++)
+    {
+        fetch_ahead(outlet);
+        if (!steep)
+            add_lanes(sums[1], sums[0]);
+        store_position(outlet, *sums);
+        outlet.cell += outlet.step;
+        outlet.place += outlet.place_step;
     }
 }
 

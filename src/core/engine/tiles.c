@@ -5,16 +5,19 @@
  * sums pass down to ever smaller tiles by interpolation, and only the sources that are still rough
  * at the smallest ones, being near or having their ring there, are worked out cell by cell.
  */
-#include "core/engine/methods.h"
-#include "core/engine/tiling.h"
-#include "core/engine/vector.h"
+#include "core/engine/lattice.h"
 #include "core/host/parallel.h"
 
-/* Within this distance a short series turns a chord into an arc. */
-#define SHORT_ARC_METRES 800e3
+/* Single precision serves until a curve has fallen by this many powers of two. */
+#define QUICK_OCTAVES 14.0
 
 /* Sources that together hold less of a sum than this are left out. */
 #define NEGLIGIBLE 1e-8
+
+enum
+{
+    BATCH = 16 /* sources summed in single precision before they join a double sum */
+};
 
 typedef struct
 {
@@ -25,6 +28,9 @@ typedef struct
     double
         strictness; /* a tile is smooth if its half side times this and the roughness is under 1 */
     bool prune;     /* the curve falls so fast that far sources are rough, but do not count */
+    double quick_length; /* the curve's unit of distance */
+    double quick_reach;  /* how far single precision serves; 0 if not at all */
+    double quick_gain;
 } Descent;
 
 typedef struct
@@ -36,69 +42,6 @@ typedef struct
     double log_floor; /* no cell's sum is less */
 } Tile;
 
-/* Some places along each axis. */
-typedef struct
-{
-    const double *column_u, *column_v, *row_u, *row_v;
-} Lattice;
-
-KERNEL double square(double x)
-{
-    return x * x;
-}
-
-/* Squared straight-line distances from a source to `side` by `side` places. */
-KERNEL void chords_from(const Descent *descent, Place source, Lattice lattice, int side,
-                        double *restrict squares)
-{
-    double skew = 2 * descent->surface->grid.frame.skew;
-    double across[LEAF_CELLS];
-
-    if (descent->earth)
-    {
-        for (int i = 0; i < side; i++)
-            across[i] = square(lattice.column_u[i] - source.column.u) +
-                        square(lattice.column_v[i] - source.column.v);
-        for (int j = 0; j < side; j++)
-        {
-            double up =
-                square(lattice.row_u[j] - source.row.u) + square(lattice.row_v[j] - source.row.v);
-            double parallels = lattice.row_u[j] * source.row.u;
-
-#pragma GCC unroll 1
-            for (int i = 0; i < side; i++)
-                squares[j * side + i] = fabs(up + parallels * across[i]);
-        }
-        return;
-    }
-    for (int i = 0; i < side; i++)
-        across[i] = lattice.column_u[i] - source.column.u;
-    for (int j = 0; j < side; j++)
-    {
-        double up = lattice.row_u[j] - source.row.u;
-
-#pragma GCC unroll 1
-        for (int i = 0; i < side; i++)
-            squares[j * side + i] = up * up + across[i] * (across[i] + skew * up);
-    }
-}
-
-KERNEL void arcs_from_chords(const Frame *frame, double far, double *squares, int count)
-{
-    double factor = 1 / square(2 * frame->radius);
-
-    if (far > SHORT_ARC_METRES)
-        for (int i = 0; i < count; i++)
-            squares[i] = square(frame_arc(frame, sqrt(squares[i])));
-    else
-        for (int i = 0; i < count; i++)
-        {
-            double h = squares[i] * factor;
-
-            squares[i] *= 1 + h * (1.0 / 3 + h * (8.0 / 45 + h * (4.0 / 35)));
-        }
-}
-
 /* Bounds on the ground distance from a source to any place in a tile. */
 KERNEL Range reach_of(const Descent *descent, const Tile *tile, int source)
 {
@@ -107,9 +50,12 @@ KERNEL Range reach_of(const Descent *descent, const Tile *tile, int source)
     const TileAxis *row = &descent->tiling.rows.tiles[tile->level][tile->row];
     Lattice middle = {&column->middle.u, &column->middle.v, &row->middle.u, &row->middle.v};
     double radius = row->half_side * (M_SQRT2 + fabs(frame->skew));
-    double squared = 0;
+    Chords chords;
 
-    chords_from(descent, descent->tiling.sources[source], middle, 1, &squared);
+    chords_from(frame, descent->tiling.sources[source], middle, 1, &chords);
+
+    double squared = squared_chord(&chords, 0, 0);
+
     if (descent->earth)
         arcs_from_chords(frame, squared > square(SHORT_ARC_METRES) ? (double)INFINITY : 0, &squared,
                          1);
@@ -119,28 +65,55 @@ KERNEL Range reach_of(const Descent *descent, const Tile *tile, int source)
     return (Range){greater(distance - radius, 0), lesser(distance + radius, 1e150)};
 }
 
-KERNEL void add_source(const Descent *descent, int source, Range reach, Lattice lattice, int side,
-                       double *restrict sums)
+/* Each step is done for the whole batch, which keeps more of the processor busy than one chain. */
+KERNEL void add_batch(const Descent *descent, const int *sources, const Range *reaches, int count,
+                      Lattice lattice, int side, double *restrict sums)
 {
     const Field *field = descent->field;
-    double weight = field->sources[source].weight;
-    int count = side * side;
-    _Alignas(64) double values[LEAF_CELLS * LEAF_CELLS];
+    const Frame *frame = &descent->surface->grid.frame;
+    int places = side * side;
+    _Alignas(64) float values[BATCH][LEAF_CELLS * LEAF_CELLS];
+    _Alignas(64) Chords chords;
+    double nears[BATCH];
+    float gains[BATCH];
+    int quick = 0;
 
-    chords_from(descent, descent->tiling.sources[source], lattice, side, values);
-    if (descent->earth)
-        arcs_from_chords(&descent->surface->grid.frame, reach.high, values, count);
-    if (field->widths)
-    {
-        double factor = 1 / square(field->widths[source]);
-
-        reach.low /= field->widths[source];
-        for (int i = 0; i < count; i++)
-            values[i] *= factor;
-    }
-    curve_apply_squared(&field->curve, field->logarithms, reach.low, values, (size_t)count);
     for (int i = 0; i < count; i++)
-        sums[i] += weight * values[i];
+    {
+        double width = source_width(field, sources[i]);
+
+        chords_from(frame, descent->tiling.sources[sources[i]], lattice, side, &chords);
+        if (reaches[i].high >= descent->quick_reach * width ||
+            (descent->earth && reaches[i].high > SHORT_ARC_METRES))
+        {
+            add_finely(field, frame, sources[i], reaches[i], &chords, side, sums);
+            continue;
+        }
+        quick_squares(frame, &chords, descent->quick_length * width, side, values[quick]);
+        nears[quick] = reaches[i].low / (descent->quick_length * width);
+        gains[quick++] = (float)(field->sources[sources[i]].weight * descent->quick_gain);
+    }
+    for (int i = 0; i < quick; i++)
+        quick_logs(&field->curve, nears[i], places, values[i]);
+    for (int place = 0; quick > 0 && place < places; place++)
+        values[0][place] = gains[0] * quick_exp2(values[0][place]);
+    for (int i = 1; i < quick; i++)
+        for (int place = 0; place < places; place++)
+            values[0][place] += gains[i] * quick_exp2(values[i][place]);
+    for (int place = 0; quick > 0 && place < places; place++)
+        sums[place] += (double)values[0][place];
+}
+
+/* Distances are worked out ahead for a batch, so that their square roots overlap. */
+KERNEL int batch_reaches(const Descent *descent, const Tile *tile, int first, Range *reaches)
+{
+    int count = tile->count - first < BATCH ? tile->count - first : BATCH;
+
+    for (int i = 0; i < count; i++)
+        reaches[i] = reach_of(descent, tile, tile->sources[first + i]);
+    if (first % (16 * BATCH) == 15 * BATCH)
+        host_tick();
+    return count;
 }
 
 KERNEL bool is_smooth(const Descent *descent, const Tile *tile, int source, Range reach)
@@ -243,12 +216,12 @@ KERNEL void fill_leaf(const Descent *descent, const Tile *tile)
 
     interpolate(tile->sums, (const double *)tiling->to_cells, (const double *)tiling->to_cells,
                 LEAF_CELLS, sums);
-    for (int i = 0; i < tile->count; i++)
+    for (int first = 0; first < tile->count; first += BATCH)
     {
-        add_source(descent, tile->sources[i], reach_of(descent, tile, tile->sources[i]), cells,
-                   LEAF_CELLS, sums);
-        if (i % 256 == 255)
-            host_tick();
+        Range reaches[BATCH];
+        int count = batch_reaches(descent, tile, first, reaches);
+
+        add_batch(descent, tile->sources + first, reaches, count, cells, LEAF_CELLS, sums);
     }
     for (int j = 0; j < LEAF_CELLS && row + j < grid->rows; j++)
     {
@@ -275,17 +248,25 @@ KERNEL void absorb_sources(const Descent *descent, Tile *tile, int *rough)
         tile->count = prune_sources(descent, tile, rough);
         tile->sources = rough;
     }
-    for (int i = 0; i < tile->count; i++)
+    for (int first = 0; first < tile->count; first += BATCH)
     {
-        int source = tile->sources[i];
-        Range reach = reach_of(descent, tile, source);
+        Range reaches[BATCH];
+        int smooth[BATCH];
+        int size = batch_reaches(descent, tile, first, reaches);
+        int smooth_count = 0;
 
-        if (is_smooth(descent, tile, source, reach))
-            add_source(descent, source, reach, nodes, NODES, tile->sums);
-        else
-            rough[count++] = source;
-        if (i % 1024 == 1023)
-            host_tick();
+        /* Each source is written to both lists and kept in one: a branch would guess badly. */
+        for (int i = 0; i < size; i++)
+        {
+            int source = tile->sources[first + i];
+            bool absorbed = is_smooth(descent, tile, source, reaches[i]);
+
+            rough[count] = smooth[smooth_count] = source;
+            reaches[smooth_count] = reaches[i];
+            smooth_count += absorbed;
+            count += !absorbed;
+        }
+        add_batch(descent, smooth, reaches, smooth_count, nodes, NODES, tile->sums);
     }
     tile->sources = rough;
     tile->count = count;
@@ -364,11 +345,20 @@ void descend_tiles(const Field *field, Surface *surface)
     /* The errors of logarithms add up, and fall with the eighth power of a tile's side. */
     if (field->logarithms)
         descent.strictness = greater(pow(field_weight(field) / 8, 1.0 / NODES), 1);
+    if (gentle && !field->logarithms && surface->narrow && fabs(curve->log_gain) < 10 &&
+        greater(curve->peak, curve->scale) < 1e9 * grid_cell_size(grid))
+    {
+        double power = curve->kind == CURVE_ROSSMO ? curve->f : 2 * curve->f;
+
+        descent.quick_length = curve->kind == CURVE_ROSSMO ? curve->peak : curve->scale;
+        descent.quick_reach = descent.quick_length * exp2(QUICK_OCTAVES / greater(power, 1));
+        descent.quick_gain = exp(curve->log_gain);
+    }
     tiling_build(&descent.tiling, field, grid);
 
     int level = descent.tiling.top_level;
 
     parallel_for(descent.tiling.columns.tile_counts[level] * descent.tiling.rows.tile_counts[level],
-                 5e3 * field->count + 0.6 * (double)grid_cells(grid), fill_top_tile, &descent);
+                 4e3 * field->count + 0.6 * (double)grid_cells(grid), fill_top_tile, &descent);
     tiling_free(&descent.tiling);
 }

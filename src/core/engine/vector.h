@@ -91,4 +91,40 @@ KERNEL double vector_exp(double x)
     return x > -707 ? from_bits(bits_of(series) + (bits_of(rounded) << 52)) : 0;
 }
 
+typedef union
+{
+    float value;
+    uint32_t bits;
+} FloatBits;
+
+/* power * log2(x) for a positive, normal x, by a Chebyshev fit of log2(1 + t) / t. */
+KERNEL float quick_log2(float x, float power)
+{
+    const uint32_t root_half = 0x3F3504F3U;
+    FloatBits mantissa = {x};
+    uint32_t whole = (mantissa.bits - root_half) & 0xFF800000U;
+
+    mantissa.bits -= whole;
+
+    float t = mantissa.value - 1;
+    float t2 = t * t;
+    float low = (1.44269496F - 0.721352759F * t) + t2 * (0.480924039F - 0.360241986F * t);
+    float high = (0.287075611F - 0.248821806F * t) + t2 * (0.234209851F - 0.146203534F * t);
+
+    return (float)(int32_t)whole * (power * 0x1p-23F) + (power * t) * (low + (t2 * t2) * high);
+}
+
+/* 2^x to 3e-7, for x within 100 of 0, by a Chebyshev fit of (2^r - 1) / r. */
+KERNEL float quick_exp2(float x)
+{
+    FloatBits rounded = {x + 0x1.8p23F}; /* its low bits are now the power of two */
+    float r = x - (rounded.value - 0x1.8p23F);
+    float r2 = r * r;
+    float high = (0.240223489F + 0.055503571F * r) + r2 * (0.00966637369F + 0.00133908674F * r);
+    FloatBits result = {(1 + 0.693147188F * r) + r2 * high};
+
+    result.bits += rounded.bits << 23;
+    return result.value;
+}
+
 #endif
