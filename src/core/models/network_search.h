@@ -1,0 +1,38 @@
+/*
+ * Shortest journeys between spots: one search (Dijkstra 1959) from each source, on several threads,
+ * shared by all targets. A journey goes straight to the street, along the network, and straight
+ * again. Memory does not grow with sources times targets.
+ */
+#ifndef GEOPROF_NETWORK_SEARCH_H
+#define GEOPROF_NETWORK_SEARCH_H
+
+#include "core/models/network_graph.h"
+
+enum
+{
+    ROUTE_BLOCK = 1024
+};
+
+/*
+ * Takes one source's distances to up to ROUTE_BLOCK targets from `first` on.
+ * INFINITY means no way. It runs inside a task, and sees each target's sources in their order.
+ */
+typedef void (*RouteVisit)(void *context, int source, size_t first, size_t count,
+                           const double *distances);
+
+typedef struct
+{
+    const Spot *sources, *targets;
+    int source_count;
+    size_t target_count;
+    Direction direction;
+    RouteVisit visit;
+    void *context;
+} Routes;
+
+void routes_visit(const Network *network, const Routes *routes);
+
+/* The mean distance from a spot to its nearest other, among those that reach one; NaN if none. */
+double mean_nearest_route(const Network *network, const Spot *spots, int count);
+
+#endif
