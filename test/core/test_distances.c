@@ -1,0 +1,98 @@
+/*
+ * Nearest neighbours and the centre of minimum distance, against brute force.
+ */
+#include "harness.h"
+
+#include "core/geometry/median.h"
+#include "core/geometry/neighbours.h"
+
+/* Scattered, on a coarse lattice with repeats, or in a line; on a plane or over the earth. */
+static Events random_series(int seed, int most)
+{
+    Random random = random_stream(seed, 1);
+    int count = 2 + random_below(&random, most);
+    Event *items = NEW(Event, count);
+    Crs crs = seed % 2 ? lonlat_crs() : crs_plain();
+    Events events;
+
+    for (int i = 0; i < count; i++)
+    {
+        Point at = {random_normal(&random), random_normal(&random)};
+
+        if (seed % 3 == 1)
+            at = (Point){round(at.x * 2) / 2, round(at.y * 2) / 2};
+        if (seed % 5 == 2)
+            at.y = at.x;
+        items[i] = (Event){{179.9 + at.x / 10, 60 + at.y / 10}, 1 + i % 3, i + 1, 0};
+    }
+    CHECK(events_prepare(&crs, items, count, &events));
+    return events;
+}
+
+static double brute_mnnd(const Events *events, Metric metric)
+{
+    double total = 0;
+
+    for (int i = 0; i < events->count; i++)
+    {
+        double nearest = INFINITY;
+
+        for (int j = 0; j < events->count; j++)
+            if (j != i)
+                nearest = fmin(nearest, frame_distance(&events->frame, metric, events->items[i].at,
+                                                       events->items[j].at));
+        total += nearest;
+    }
+    return total / events->count;
+}
+
+static double total_distance(const Events *events, Metric metric, Point from)
+{
+    double total = 0;
+
+    for (const Event *event = events->items; event < events->items + events->count; event++)
+        total += event->weight * frame_distance(&events->frame, metric, from, event->at);
+    return total;
+}
+
+static void check_series(int seed, int most)
+{
+    Events events = random_series(seed, most);
+
+    for (Metric metric = 0; metric <= METRIC_CHEBYSHEV; metric++)
+    {
+        double expected = brute_mnnd(&events, metric);
+        Point center = center_of_minimum_distance(&events, metric);
+        double least = total_distance(&events, metric, center);
+
+        CHECK_NEAR(mean_nearest_distance(&events, metric, false), expected, 1e-8 * expected);
+        /* The total is convex, so a point that beats a ring of neighbours is the best. */
+        for (int step = 0; step < 32; step++)
+        {
+            double reach = step % 2 ? 1e-2 : 1e-5;
+            Point near = {center.x + reach * cos(step), center.y + reach * sin(step)};
+
+            CHECK_THAT(total_distance(&events, metric, near) >= least * (1 - 1e-9),
+                       "seed %d, metric %d", seed, metric);
+        }
+    }
+}
+
+TEST(neighbours_and_centres_agree_with_brute_force)
+{
+    for (int seed = 0; seed < 150; seed++)
+        check_series(seed, seed < 120 ? 12 : 300);
+}
+
+TEST_ALLOCATIONS(a_small_series_is_measured)
+{
+    check_series(3, 40);
+}
+
+TEST(the_geometric_median_counts_repeats)
+{
+    const Point points[] = {{0, 0}, {0, 0}, {0, 0}, {10, 0}, {20, 0}};
+    Events events = plain_events(points, 5);
+
+    CHECK_NEAR(center_of_minimum_distance(&events, METRIC_EUCLIDEAN).x, 0, 1e-12);
+}

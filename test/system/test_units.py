@@ -1,0 +1,93 @@
+"""Distances are ground metres in every coordinate system; PostGIS's geography is the oracle."""
+
+import numpy as np
+import pytest
+
+from support import points, read_csv
+
+
+def transformed(coordinates, srid):
+    return (f"ARRAY(SELECT ST_Transform(p, {srid}) FROM unnest({points(coordinates, 4326)}) AS p)")
+
+
+@pytest.mark.parametrize("srid, lon, lat, tolerance", [
+    (4326, -71, 42, 1e-4), (4269, -71, 42, 1e-4), (4807, 2.3, 48.8, 1e-3),  # 4807 is in grads
+    (3857, -71, 42, 1e-3), (3857, 18, 69, 1e-3), (3395, 151, -34, 1e-3), (3857, 179.99, 65, 1e-3),
+    (2249, -71, 42, 1e-3), (2222, -110, 33, 1e-3), (27700, -1, 52, 1e-3), (5070, -90, 38, 0.011),
+    (3035, -21, 64, 0.011), (4087, 10, 60, 0.01), (3413, -40, 89, 0.011), (32618, -50, 10, 0.011),
+    (7405, -1, 52, 1e-3), (102696, -90.2, 38.6, 1e-3)])
+def test_mnnd_is_in_ground_metres(db, srid, lon, lat, tolerance):
+    places = np.random.default_rng(srid).normal((lon, lat), 0.02, (12, 2))
+    places[:, 0] = (places[:, 0] + 180) % 360 - 180
+    expected = db.value(f"""
+        WITH e AS (SELECT p::geography, n FROM unnest({points(places, 4326)}) WITH ORDINALITY u(p, n))
+        SELECT avg((SELECT min(ST_Distance(a.p, b.p)) FROM e b WHERE b.n <> a.n)) FROM e a""")
+    assert db.value(f"SELECT mnnd({transformed(places, srid)}, 'euclidean')") \
+        == pytest.approx(expected, rel=tolerance)
+
+
+def test_distance_over_the_earth_is_true_at_any_range(db):
+    random = np.random.default_rng(0)
+    for _ in range(200):
+        pair = points(random.uniform((-180, -90), (180, 90), (2, 2)), 4326)
+        ours, theirs = db.row(f"""SELECT mnnd(p, 'euclidean'), ST_Distance(p[1]::geography, p[2])
+                                  FROM (SELECT {pair}) AS q(p)""")
+        assert ours == pytest.approx(theirs, rel=0.005)
+
+
+@pytest.mark.parametrize("srid", [4326, 3857])
+@pytest.mark.parametrize("lon, lat", [(30, 0), (20, 70), (179.999, -17), (-180, 65)])
+def test_one_event_gives_a_ring_of_radius_b(db, lon, lat, srid):
+    near, far, east_west, north_south = db.row(f"""
+        SELECT min(d), max(d), max(abs(sin(bearing))) AS east, max(abs(cos(bearing))) AS north
+        FROM ST_PixelAsCentroids(geoprof_surface({transformed([(lon, lat)], srid)}, 2000,
+                                                 metric => 'euclidean')),
+             ST_Point(%s, %s, 4326) AS event, geography(ST_Transform(geom, 4326)) AS cell,
+             ST_Distance(cell, event::geography) AS d, ST_Azimuth(event::geography, cell) AS bearing
+        WHERE val > 0.995""", lon, lat)
+    assert 1985 < near < far < 2015 and min(east_west, north_south) > 0.99
+
+
+def test_a_series_across_the_antimeridian_equals_the_same_one_elsewhere(db):
+    offsets = np.random.default_rng(3).normal(0, 0.05, (10, 2)) + (0, -17)
+    across = np.column_stack([(offsets[:, 0] + 360) % 360 - 180, offsets[:, 1]])
+    here, there = (db.raster(f"geoprof_surface({points(places, 4326)})")
+                   for places in (offsets + (20, 0), across))
+    np.testing.assert_allclose(there.scores, here.scores, rtol=1e-5)
+    assert abs(db.value(f"SELECT ST_X(cmd({points(across, 4326)}))")) == pytest.approx(
+        180 - abs(np.median(offsets[:, 0])))
+
+
+def test_manhattan_is_refused_across_a_continent(db):
+    series = points([(10, 35), (12, 48), (15, 66)], 4326)
+    assert "euclidean" in db.error(f"SELECT geoprof_surface({series})").message_hint
+    assert db.raster(f"geoprof_surface({series}, metric => 'euclidean')").scores.max() == 1
+
+
+def test_boston_is_the_same_in_every_system(db, real_data):
+    table = read_csv("boston.csv")
+    places = np.column_stack([table["lon"], table["lat"]])
+    forms = [transformed(places, srid) for srid in (4326, 3857, 26986, 2249)]
+    distances = [db.value(f"SELECT mnnd({form}, 'euclidean')")
+                 for form in (*forms, f"{forms[0]}::geography[]")]
+    assert max(distances) / min(distances) < 1.006
+
+
+def test_every_known_system_gives_an_answer_or_a_clear_error(db):
+    db.execute("""
+        CREATE FUNCTION pg_temp.outcome(srid int) RETURNS text LANGUAGE plpgsql AS $$
+        BEGIN
+            RETURN mnnd(ARRAY[ST_Point(10, 20, srid), ST_Point(10.01, 20, srid)]) > 0;
+        EXCEPTION WHEN OTHERS THEN
+            RETURN SQLSTATE;
+        END $$""")
+    outcomes = db.column("SELECT pg_temp.outcome(srid) FROM spatial_ref_sys WHERE srid % 23 = 0")
+    assert set(outcomes) == {"true", "22023"} and outcomes.count("true") > 0.9 * len(outcomes)
+
+
+def test_a_system_of_the_users_own(own_db):
+    query = f"SELECT mnnd({points([(500000, 10), (501000, 10)], 990001)})"
+    assert "990001" in own_db.error(query).message_primary
+    own_db.execute("""INSERT INTO spatial_ref_sys (srid, proj4text)
+                      VALUES (990001, '+proj=utm +zone=31 +datum=WGS84 +units=ft')""")
+    assert own_db.value(query) == pytest.approx(304.8)
