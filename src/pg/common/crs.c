@@ -6,6 +6,7 @@
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "utils/builtins.h"
+#include "utils/guc.h"
 #include "utils/lsyscache.h"
 
 #include "core/geometry/ellipsoid.h"
@@ -195,7 +196,11 @@ static Datum try_transform(Datum geometry, int srid)
 {
     MemoryContext memory = CurrentMemoryContext;
     volatile Datum result = 0;
+    int settings = NewGUCNestLevel();
 
+    /* PostGIS's own query of spatial_ref_sys finds its "=" by the search_path. */
+    set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION,
+                      GUC_ACTION_SAVE, true, 0, false);
     PG_TRY();
     {
         result = POSTGIS_CALL(transform, geometry, Int32GetDatum(srid));
@@ -208,6 +213,7 @@ static Datum try_transform(Datum geometry, int srid)
         FlushErrorState();
     }
     PG_END_TRY();
+    AtEOXact_GUC(true, settings);
     return result;
 }
 
