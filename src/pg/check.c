@@ -19,7 +19,7 @@ static ElementKind kind_of(const GeometryCursor *cursor)
     return ELEMENT_POINTS;
 }
 
-static RawSeries read_series(Datum events)
+RawSeries read_raw_series(Datum events)
 {
     GeometryCursor cursor = geometry_cursor(events, "events");
     RawSeries series = {NEW(Element, cursor.count), cursor.count, NULL, 0};
@@ -47,7 +47,7 @@ static RawSeries read_series(Datum events)
 
 void check_array(Datum events, FindingSink sink)
 {
-    RawSeries series = read_series(events);
+    RawSeries series = read_raw_series(events);
     Crs crs;
 
     check_series(&series, crs_find(commonest_srid(&series), &crs) ? &crs : NULL, sink);

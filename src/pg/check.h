@@ -11,4 +11,7 @@
 /* `events` is a geometry[]. */
 void check_array(Datum events, FindingSink sink);
 
+/* The elements of a geometry[] as they are, with no judgement of them. */
+RawSeries read_raw_series(Datum events);
+
 #endif

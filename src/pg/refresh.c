@@ -1,0 +1,208 @@
+/*
+ * geoprof_refresh: keeps a profile and zones for every series of a query. One statement compares
+ * the source with what is stored, and each series that differs is computed and stored in turn.
+ */
+#include "pg/common/function.h"
+
+#include <limits.h>
+
+#include "access/xact.h"
+#include "catalog/pg_type.h"
+#include "executor/tstoreReceiver.h"
+#include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/snapmgr.h"
+
+#include "core/host/host.h"
+#include "pg/common/arguments.h"
+#include "pg/common/rows.h"
+#include "pg/refresh/tables.h"
+
+enum
+{
+    ARG_TARGET,
+    ARG_SOURCE,
+    ARG_MODEL,
+    ARG_LEVELS,
+    ARG_RULE,
+    ARG_MIN_SITES,
+    ARG_FORCE
+};
+
+/* The columns of the comparison. */
+enum
+{
+    COLUMN_SERIES = 1,
+    COLUMN_GEOMS,
+    COLUMN_WEIGHTS,
+    COLUMN_FINGERPRINT,
+    COLUMN_CURRENT
+};
+
+enum
+{
+    DEFAULT_MIN_SITES = 5
+};
+
+typedef struct
+{
+    Source source;
+    Profiler profiler;
+    Tables tables;
+    bool force;
+    int64 computed, unchanged, removed, failed;
+} Run;
+
+static text *arg_required(FunctionCallInfo fcinfo, int position, const char *name)
+{
+    if (PG_ARGISNULL(position))
+        host_fail(FAULT_ARGUMENT, "Name the table to keep, and the query that gives the events.",
+                  "%s must not be NULL", name);
+    return PG_GETARG_TEXT_PP(position);
+}
+
+static Settings arg_settings(FunctionCallInfo fcinfo)
+{
+    return (Settings){
+        .model = PG_ARGISNULL(ARG_MODEL) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(ARG_MODEL)),
+        .levels = fcinfo->args[ARG_LEVELS],
+        .rule = PG_ARGISNULL(ARG_RULE) ? given_text("area") : fcinfo->args[ARG_RULE],
+        .min_sites = arg_count(fcinfo, ARG_MIN_SITES, "min_sites", DEFAULT_MIN_SITES, 0, INT_MAX),
+    };
+}
+
+/* The settings' part of every fingerprint. No session setting changes how it is written. */
+static Datum settings_bytes(FunctionCallInfo fcinfo, const Settings *settings)
+{
+    const char *model = settings->model ? settings->model : "";
+    int count = 0;
+    const double *levels = arg_numbers(fcinfo, ARG_LEVELS, &count);
+    StringInfoData bytes;
+
+    initStringInfo(&bytes);
+    for (const char *letter = TextDatumGetCString(settings->rule.value); *letter; letter++)
+        appendStringInfoChar(&bytes, (char)pg_ascii_tolower((unsigned char)*letter));
+    for (int i = 0; levels && i < count; i++)
+        appendStringInfo(&bytes, ",%.17g", levels[i]);
+    appendStringInfo(&bytes, ";%d;%zu:%s", settings->min_sites, strlen(model), model);
+    return CStringGetTextDatum(bytes.data); /* text and bytea are laid out alike */
+}
+
+/* Runs the comparison to its end, so that no query has the tables open while they change. */
+static TupleDesc compare(const Run *run, Datum settings, Tuplestorestate *rows)
+{
+    /* Rossmo's formula does not depend on the order of the events; the user's model may. */
+    bool keep_order = run->source.sorted && run->profiler.settings.model;
+    const char *sql =
+        psprintf("SELECT COALESCE(s.series, t.series), s.geoms, s.weights, s.fingerprint, "
+                 "s.fingerprint OPERATOR(pg_catalog.=) t.fingerprint "
+                 "AND t.status OPERATOR(pg_catalog.<>) 'failed' FROM (%s) s FULL JOIN %s t ON %s",
+                 source_grouped(&run->source, keep_order), run->tables.profiles,
+                 source_same_series(&run->source, "s.series", "t.series"));
+    SPIPlanPtr plan = statement_prepare(sql, 1, (Oid[]){BYTEAOID});
+    SPIExecuteOptions options = {
+        .params = makeParamList(1), .read_only = true, .dest = CreateDestReceiver(DestTuplestore)};
+
+    options.params->params[0] = (ParamExternData){.value = settings, .ptype = BYTEAOID};
+    SetTuplestoreDestReceiverParams(options.dest, rows, CurrentMemoryContext, false, NULL, NULL);
+    SPI_execute_plan_extended(plan, &options);
+    return statement_single_select(plan)->resultDesc;
+}
+
+static NullableDatum column(TupleTableSlot *row, int number)
+{
+    NullableDatum result;
+
+    result.value = slot_getattr(row, number, &result.isnull);
+    return result;
+}
+
+static void name_series(void *series)
+{
+    errcontext("refreshing series %s", (const char *)series);
+}
+
+static void refresh_series(Run *run, const Series *series)
+{
+    Oid output = InvalidOid;
+    bool varies = false;
+
+    SPI_connect(); /* a connection of its own, to free all that this series allocates */
+    getTypeOutputInfo(run->source.series_type, &output, &varies);
+
+    ErrorContextCallback context = {error_context_stack, name_series,
+                                    OidOutputFunctionCall(output, series->key.value)};
+
+    error_context_stack = &context;
+    if (series->geoms.isnull)
+    {
+        tables_remove(&run->tables, series->key);
+        run->removed++;
+    }
+    else
+    {
+        Outcome outcome = profiler_run(&run->profiler, series);
+
+        tables_store(&run->tables, series, &outcome);
+        if (outcome.status == SERIES_FAILED)
+            run->failed++;
+        else
+            run->computed++;
+    }
+    error_context_stack = context.previous;
+    SPI_finish();
+}
+
+static void refresh_all(Run *run, Datum settings)
+{
+    /* The source and the model share one snapshot, which shows the run this one waited for. */
+    CommandCounterIncrement();
+    PushCopiedSnapshot(GetTransactionSnapshot());
+
+    Tuplestorestate *rows = tuplestore_begin_heap(false, false, work_mem);
+    TupleTableSlot *row =
+        MakeSingleTupleTableSlot(compare(run, settings, rows), &TTSOpsMinimalTuple);
+
+    while (tuplestore_gettupleslot(rows, true, false, row))
+    {
+        NullableDatum current = column(row, COLUMN_CURRENT);
+
+        CHECK_FOR_INTERRUPTS();
+        if (!run->force && !current.isnull && DatumGetBool(current.value))
+            run->unchanged++;
+        else
+            refresh_series(run,
+                           &(Series){column(row, COLUMN_SERIES), column(row, COLUMN_GEOMS),
+                                     column(row, COLUMN_WEIGHTS), column(row, COLUMN_FINGERPRINT)});
+    }
+    ExecDropSingleTupleTableSlot(row);
+    tuplestore_end(rows);
+    PopActiveSnapshot();
+}
+
+SQL_FUNCTION(geoprof_refresh)
+{
+    text *target = arg_required(fcinfo, ARG_TARGET, "target");
+    const char *source = text_to_cstring(arg_required(fcinfo, ARG_SOURCE, "source"));
+    Settings settings = arg_settings(fcinfo);
+    Run run = {.force = arg_flag(fcinfo, ARG_FORCE, false)};
+
+    SPI_connect();
+    run.source = source_describe(source);
+    run.profiler = profiler_prepare(get_func_namespace(fcinfo->flinfo->fn_oid),
+                                    run.source.series_type, &settings);
+    run.tables = tables_open(target, &run.source, &run.profiler);
+    refresh_all(&run, settings_bytes(fcinfo, &settings));
+    tables_close(&run.tables);
+    SPI_finish();
+
+    Rows rows = rows_begin(fcinfo);
+
+    row_int(&rows, run.computed);
+    row_int(&rows, run.unchanged);
+    row_int(&rows, run.removed);
+    row_int(&rows, run.failed);
+    row_end(&rows);
+    return rows_result(&rows);
+}
