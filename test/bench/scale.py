@@ -1,0 +1,35 @@
+"""The recipes of docs/scale.md on 10,000 series: two cores beside one, and two shards beside one
+server. The shards share this machine, so every process is held to one thread."""
+
+from bench.harness import heading, query_time, report
+from refreshing import make_incidents, sharded_incidents
+from support import manual_block
+
+SERIES = 10000
+
+
+def parallel_time(db, workers):
+    """Both steps of the recipe."""
+    db.execute("SET max_parallel_workers_per_gather = %s", workers)
+    return query_time(db, "DROP TABLE IF EXISTS series_events, peaks;"
+                      + manual_block("scale", "CREATE UNLOGGED TABLE series_events")
+                      + manual_block("scale", "CREATE TABLE peaks"), 3)
+
+
+def run(db):
+    heading(f"Scale, {SERIES:,} series of 26 events")
+    make_incidents(db, SERIES, 26)
+    db.execute("SET geoprof.max_threads = 1")
+    one_core = parallel_time(db, 0)
+    report("peaks, two cores", parallel_time(db, 1), "one core", one_core, target=1.7)
+
+    everything = "SELECT count(peak), count(best_5_percent) FROM profiles"
+    db.execute("SET max_parallel_workers_per_gather = 0")
+    db.execute(manual_block("scale", "CREATE VIEW profiles").split(";")[-2])
+    one_server = query_time(db, everything, 2)
+    with sharded_incidents(db) as (coordinator, shards):
+        for shard in shards:
+            shard.execute("ALTER DATABASE crime SET geoprof.max_threads = 1")
+        coordinator.execute("SELECT postgres_fdw_disconnect_all()")
+        report("peaks and zones, two shards", query_time(coordinator, everything, 2),
+               "one server", one_server)
