@@ -1,0 +1,7 @@
+-- Layer styles for QGIS.
+
+CREATE FUNCTION geoprof_qgis_style(layer text) RETURNS text
+AS 'MODULE_PATHNAME', 'geoprof_qgis_style' LANGUAGE c IMMUTABLE PARALLEL SAFE;
+
+COMMENT ON FUNCTION geoprof_qgis_style(text) IS
+'A QGIS style (QML) for a layer of zones, grid, surface, events or peak.';
