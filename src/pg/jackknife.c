@@ -4,6 +4,7 @@
 #include "pg/common/arguments.h"
 #include "pg/common/raster_writer.h"
 #include "pg/common/rows.h"
+#include "pg/zones.h"
 
 #define DEFAULT_LEVEL 0.05
 
@@ -45,8 +46,7 @@ SQL_FUNCTION(geoprof_jackknife)
 
 SQL_FUNCTION(geoprof_stability)
 {
-    static const char *const rules[] = {"minmax", "area", "mass", NULL};
-    Rule rule = (Rule)arg_word(fcinfo, ARG_RULE, "rule", rules, RULE_AREA);
+    Rule rule = arg_rule(fcinfo, ARG_RULE, RULE_AREA);
     double level = arg_number(fcinfo, ARG_LEVEL, "level", DEFAULT_LEVEL, 0, 1);
     ProfileRequest request;
     ProfilePlan plan;

@@ -56,22 +56,23 @@ static Datum simulated_array(const Simulation *simulation, int count)
     size_t stride =
         DOUBLEALIGN(VARSIZE(DatumGetPointer(geometry_from_point(frame, frame->middle))));
     size_t bytes = ARR_OVERHEAD_NONULLS(1) + stride * (size_t)count;
-    ArrayType *array = (ArrayType *)NEW_ZEROED(char, bytes);
+    ArrayType *array = (ArrayType *)NEW(char, bytes);
     MemoryContext scratch =
         AllocSetContextCreate(CurrentMemoryContext, "geoprof_simulate", ALLOCSET_SMALL_SIZES);
     MemoryContext caller = MemoryContextSwitchTo(scratch);
 
+    *array = (ArrayType){.ndim = 1, .elemtype = postgis_type("geometry")};
     SET_VARSIZE(array, bytes);
-    array->ndim = 1;
-    array->elemtype = postgis_type("geometry");
     ARR_DIMS(array)[0] = count;
     ARR_LBOUND(array)[0] = 1;
     for (int i = 0; i < count; i++)
     {
         Pointer point =
             DatumGetPointer(geometry_from_point(frame, simulation_event(simulation, i)));
+        char *slot = ARR_DATA_PTR(array) + stride * (size_t)i;
 
-        memcpy(ARR_DATA_PTR(array) + stride * (size_t)i, point, Min(VARSIZE(point), stride));
+        memset(slot, 0, stride);
+        memcpy(slot, point, Min(VARSIZE(point), stride));
         MemoryContextReset(scratch);
         host_tick();
     }

@@ -24,6 +24,20 @@ TEST(bulls_eye_distances_have_paretos_quantiles)
     CHECK_NEAR(beyond_twice / 20000.0, 1.0 / 8, 0.01);
 }
 
+TEST(longitudes_from_0_to_360_stay_so)
+{
+    Crs crs = lonlat_crs();
+    Point home = {359.999, 51};
+    Simulation simulation = simulation_at(&crs, PATTERN_UNIFORM, home, home);
+
+    for (int i = 0; i < 100; i++)
+    {
+        Point at = frame_wrap(&simulation.home, simulation_event(&simulation, i));
+
+        CHECK((at.x > 359.9 && at.x < 360) || (at.x >= 0 && at.x < 0.1));
+    }
+}
+
 TEST(the_heaviest_tail_still_gives_places)
 {
     Crs systems[] = {crs_plain(), lonlat_crs()};

@@ -31,6 +31,16 @@ static double pareto_distance(const Simulation *simulation, Random *random)
     return simulation->b * exp(-log1p(-random_uniform(random) * within_reach) / simulation->shape);
 }
 
+/* Longitudes that count from 0 to 360 start again at 360, for none past it is valid input. */
+static Point travel(const Frame *frame, Point from, double bearing, double metres)
+{
+    Point to = frame_travel(frame, from, bearing, metres);
+
+    if (frame->ground == GROUND_LONLAT)
+        to.x = fmod(to.x, frame->turn);
+    return to;
+}
+
 Point simulation_event(const Simulation *simulation, int index)
 {
     const Frame *home = &simulation->home;
@@ -41,14 +51,14 @@ Point simulation_event(const Simulation *simulation, int index)
                           : pareto_distance(simulation, &random);
 
     if (simulation->pattern == PATTERN_BIMODAL && random_uniform(&random) < 0.5)
-        return frame_travel(&simulation->second, simulation->second.middle, bearing, distance);
+        return travel(&simulation->second, simulation->second.middle, bearing, distance);
     if (simulation->pattern != PATTERN_TEARDROP)
-        return frame_travel(home, home->middle, bearing, distance);
+        return travel(home, home->middle, bearing, distance);
 
     /* The share of the way still to go; half of the events are in the first fifth of it. */
     double left = cbrt(random_uniform(&random));
     Point way = frame_flatten(home, simulation->second.middle);
     Point center = frame_unflatten(home, (Point){(1 - left) * way.x, (1 - left) * way.y});
 
-    return frame_travel(home, center, bearing, left * distance);
+    return travel(home, center, bearing, left * distance);
 }
