@@ -23,13 +23,13 @@ PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
-# The compiler that built PostgreSQL may not be on this machine, and clang lacks some of gcc's flags.
+# PGXS names the compiler that built PostgreSQL, and its flags. This machine may have another.
 ifeq ($(shell command -v $(firstword $(CC))),)
 CC = cc
 endif
-ifneq ($(findstring clang,$(shell $(CC) --version)),)
-override CFLAGS += -Wno-unknown-warning-option -Wno-ignored-optimization-argument
-endif
+refused = $(shell $(CC) -Wall -Werror $1 -fsyntax-only -x c /dev/null 2>/dev/null || echo $1)
+REFUSED := $(foreach flag,$(call refused,$(filter -W% -f%,$(CFLAGS))),$(call refused,$(flag)))
+override CFLAGS := $(filter-out $(REFUSED),$(CFLAGS))
 
 COMPILE = $(CC) $(CFLAGS) $(CPPFLAGS) -std=gnu11 -pthread -fvisibility=hidden \
 	-Wno-declaration-after-statement -MMD -MP
