@@ -1,30 +1,14 @@
 #include "core/models/network_edges.h"
 
-#include <string.h>
-
-#include "core/geometry/random.h"
 #include "core/host/host.h"
 #include "core/host/limits.h"
 #include "core/host/parallel.h"
+#include "core/models/network_keys.h"
 
 enum
 {
     MEASURE_BLOCK = 4096
 };
-
-typedef struct
-{
-    uint64_t a, b;
-} Key;
-
-/* A hash table that numbers distinct keys from 0, as they come. */
-typedef struct
-{
-    Key *keys;
-    int *slots; /* a key's number plus 1 */
-    size_t mask;
-    int count;
-} Numbering;
 
 typedef struct
 {
@@ -106,55 +90,6 @@ void streets_add(Streets *streets, const Shape *shape, Street street)
     street.last = streets->lines.point_count - 1;
     GROW(streets->rows, streets->capacity, streets->count + 1);
     streets->rows[streets->count++] = street;
-}
-
-static uint64_t key_hash(Key key)
-{
-    Random first = {key.a};
-    Random both = {random_bits(&first) ^ key.b};
-
-    return random_bits(&both);
-}
-
-static Key point_key(Point point)
-{
-    Key key;
-
-    memcpy(&key, &point, sizeof key);
-    return key;
-}
-
-static Numbering numbering_new(size_t most)
-{
-    size_t slots = 2;
-
-    while (slots < most + most / 2 + 1)
-        slots *= 2;
-    return (Numbering){NEW(Key, most), NEW_ZEROED(int, slots), slots - 1, 0};
-}
-
-static void numbering_free(Numbering *numbering)
-{
-    host_free(numbering->keys);
-    host_free(numbering->slots);
-}
-
-static int number_of(Numbering *numbering, Key key)
-{
-    size_t slot = key_hash(key) & numbering->mask;
-
-    for (size_t tries = 0; numbering->slots[slot]; slot = (slot + 1) & numbering->mask)
-    {
-        int number = numbering->slots[slot] - 1;
-
-        if (numbering->keys[number].a == key.a && numbering->keys[number].b == key.b)
-            return number;
-        if (++tries > 64)
-            host_tick();
-    }
-    numbering->keys[numbering->count] = key;
-    numbering->slots[slot] = ++numbering->count;
-    return numbering->count - 1;
 }
 
 static void measure_block(void *context, int block)
