@@ -24,6 +24,7 @@ PAPER = QColor(240, 240, 236)
 @contextlib.contextmanager
 def application(settings_directory):
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    os.environ.setdefault("XDG_RUNTIME_DIR", str(settings_directory))
     qgis = QgsApplication([], False, str(settings_directory))
     qgis.initQgis()
     yield

@@ -10,7 +10,7 @@ def bare_time(db, surface_only):
     """Computes and stores with no bookkeeping, index or check."""
     db.execute("""CREATE TABLE bare (series int, surface raster, peak geometry, zones geometry[]);
                   ALTER TABLE bare ALTER surface SET STORAGE EXTERNAL,
-                                   ALTER zones SET STORAGE EXTERNAL; CHECKPOINT""")
+                                   ALTER zones SET COMPRESSION lz4; CHECKPOINT""")
     more = "" if surface_only else (
         ", geoprof_peak(surface), ARRAY(SELECT geom FROM geoprof_zones(surface))")
     seconds = query_time(db, f"""

@@ -1,6 +1,7 @@
 """The layers of docs/qgis.md, loaded and drawn by real QGIS with no screen."""
 
 import itertools
+import os
 import subprocess
 
 import numpy as np
@@ -164,9 +165,11 @@ def test_the_surface_of_one_series(town, srid, series):
 
 
 def test_a_geotiff_opens_styled(town, tmp_path):
+    # The system's GDAL first: the one beside a conda-forge server has no PostGIS driver.
+    environment = {**os.environ, "PATH": os.defpath + os.pathsep + os.environ["PATH"]}
     for phrase in ["gdal_translate", "> surface.qml"]:
         command = manual_block("qgis", phrase).replace("crime", town.name)
-        subprocess.run(command, shell=True, check=True, cwd=tmp_path)
+        subprocess.run(command, shell=True, check=True, cwd=tmp_path, env=environment)
     (tmp_path / "surface.qml").rename(tmp_path / "series7.qml")
     layer = core.QgsRasterLayer(str(tmp_path / "series7.tif"))
     assert_placed(town, layer, f"SELECT ST_Envelope({SURFACE})")

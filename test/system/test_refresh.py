@@ -1,6 +1,8 @@
 """What geoprof_refresh computes, stores and refuses."""
 
 import contextlib
+import hashlib
+import struct
 
 import numpy as np
 import pytest
@@ -58,6 +60,17 @@ def test_only_the_changed_series_is_written(job, change):
     assert refresh(job) == (1, 3, 0, 0)
     assert [row for row in stored(job) if row[0] != 2] == [row for row in before if row[0] != 2]
     assert_fresh(job)
+
+
+def test_the_fingerprint_is_part_of_the_stored_format(job):
+    """If its recipe changed, an upgrade would compute every stored series again."""
+    refresh(job, source="SELECT *, id AS weight FROM incidents", levels=[0.5])
+    events = sorted(
+        struct.pack("<BIIdd", 1, 0x20000001, 32618, x, y) + struct.pack(">d", weight)
+        for x, y, weight in job.rows("SELECT ST_X(geom), ST_Y(geom), id FROM incidents")
+        if weight <= 8)
+    assert bytes(job.value("SELECT fingerprint FROM profiles WHERE series = 1")) == hashlib.sha256(
+        b"area,0.5;5;0:" + b"".join(events)).digest()
 
 
 def test_weights_belong_to_their_events(job):
@@ -154,6 +167,7 @@ def test_warnings_are_kept_and_a_model_may_clean_the_events(job):
 @pytest.mark.parametrize("otherwise, reason", [
     ("geoprof_surface($1, b => 1 / ($3 - 2))", "division by zero"),
     ("NULL", "model gave NULL"),
+    ("ST_AddBand(ST_MakeEmptyRaster(2, 2, 0, 0, 1), '32BF'::text, -1, -1)", "no data"),
     ("ST_SetSkew(geoprof_surface($1), 0.5)", "north"),
 ])
 def test_a_bad_series_does_not_stop_the_others(job, otherwise, reason):

@@ -60,7 +60,8 @@ Profiler profiler_prepare(Oid schema, Oid series_type, const Settings *settings)
 {
     Oid events_type = get_array_type(postgis_type("geometry"));
     const char *model = settings->model ? settings->model : default_model(schema);
-    Profiler profiler = {*settings, prepare_model(model, events_type, series_type)};
+    Profiler profiler = {.settings = *settings,
+                         .model = prepare_model(model, events_type, series_type)};
 
     profiler.readers = statement_prepare(
         psprintf("SELECT %s($1), ARRAY(SELECT z FROM %s($1, $2, $3, false) z)",
@@ -154,6 +155,9 @@ static void compute(const Profiler *profiler, const Series *series, Outcome *out
         if (!outcome->surface.isnull)
         {
             read_surface(profiler, outcome);
+            if (outcome->peak.isnull)
+                host_fail(FAULT_DATA, "Check that its mask or area overlaps the events.",
+                          "model gave a surface with no data");
             outcome->message = check_warnings(profiler, series);
             return;
         }

@@ -90,6 +90,10 @@ static void create_tables(const Tables *tables, const Source *source)
 
     /* Scores hardly compress, and trying costs more than computing them. */
     statement_run(psprintf("ALTER TABLE %s ALTER surface SET STORAGE EXTERNAL", tables->profiles));
+#ifdef USE_LZ4
+    /* Outlines shrink to a third either way, but the default method takes a third of a run. */
+    statement_run(psprintf("ALTER TABLE %s ALTER geom SET COMPRESSION lz4", tables->zones));
+#endif
 }
 
 /* Another role's triggers would run with the caller's rights, and its readers see the results. */
