@@ -224,12 +224,12 @@ def test_bits_depend_on_no_order(db):
 
 
 @pytest.mark.parametrize("utm, east, north, srid", [
-    (32618, 585000, 4510000, 4326), (32618, 585000, 4510000, 3857), (32618, 585000, 4510000, 2263),
+    (32618, 585000, 4510000, 4326), (32618, 585000, 4510000, 3857), (26918, 585000, 4510000, 2263),
     (32760, 819000, 8140000, 4326)], ids=["degrees", "mercator", "feet", "antimeridian"])
 def test_any_srid_gives_metres(db, utm, east, north, srid):
     moved = f"ST_Transform(ST_SetSRID(ST_Translate(geom, {east}, {north}), {utm}), {srid})"
     places = db.rows(f"SELECT ST_X({moved}), ST_Y({moved}) FROM unnest({points(EVENTS)}) geom")
-    assert utm == 32618 or {x > 0 for x, _ in places} == {True, False}
+    assert utm != 32760 or {x > 0 for x, _ in places} == {True, False}
     streets = f"SELECT {moved} AS geom FROM town"
     np.testing.assert_allclose(distances(db, places, places, streets, srid),
                                oracle(db, EVENTS, EVENTS, False), rtol=2e-3)
