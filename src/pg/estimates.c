@@ -21,7 +21,12 @@ static PostgisFunction raster_height = {.name = "st_height", .types = {"raster"}
 /* NULL unless the argument has a known value that is not NULL. */
 static Const *known(const SupportRequestRows *request, int position)
 {
-    Node *argument = list_nth(((FuncExpr *)request->node)->args, position);
+    List *arguments = ((FuncExpr *)request->node)->args;
+
+    if (position >= list_length(arguments))
+        return NULL;
+
+    Node *argument = list_nth(arguments, position);
 
     if (request->root)
         argument = estimate_expression_value(request->root, argument);

@@ -12,7 +12,7 @@ def store_surface(db, side):
         SELECT setseed(0.1);
         DROP TABLE IF EXISTS stored;
         CREATE TABLE stored AS
-        SELECT geoprof_surface(array_agg(ST_Point(4000 + 12000 * random(), 4000 + 12000 * random())),
+        SELECT geoprof_surface(array_agg(ST_Point(4e3 + 12e3 * random(), 4e3 + 12e3 * random())),
                                area => ST_MakeEnvelope(0, 0, {SIDE_METRES}, {SIDE_METRES}),
                                cell_size => {SIDE_METRES / side}) AS surface
         FROM generate_series(1, 26);
@@ -63,8 +63,8 @@ def masks(db, side):
         db.execute(f"""
             DROP TABLE IF EXISTS coast;
             CREATE TABLE coast AS
-            SELECT ST_MakePolygon(ST_MakeLine(ST_Point(1e4 + r * sin(a), 1e4 + r * cos(a)) ORDER BY n))
-                   AS geom
+            SELECT ST_MakePolygon(
+                ST_MakeLine(ST_Point(1e4 + r * sin(a), 1e4 + r * cos(a)) ORDER BY n)) AS geom
             FROM generate_series(0, {vertices}) n,
                  LATERAL (SELECT 2 * pi() * (n % {vertices}) / {vertices} AS a) angle,
                  LATERAL (SELECT 8000 + 900 * sin(13 * a) + 40 * sin(5003 * a) AS r) radius""")

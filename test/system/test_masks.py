@@ -53,7 +53,8 @@ def test_prior_on_the_same_grid_multiplies_exactly(db):
 def test_prior_on_another_grid_is_averaged(db):
     fine = np.random.default_rng(1).integers(0, 50, (36, 30))
     weighted = db.raster(f"geoprof_weight({SAMPLE.sql}, {Sample(fine, 0, 12, 1 / 3, 1 / 3).sql})")
-    assert_allclose(weighted.scores[:, :10], SCORES[:, :10] * fine.reshape(12, 3, 10, 3).mean((1, 3)))
+    means = fine.reshape(12, 3, 10, 3).mean((1, 3))
+    assert_allclose(weighted.scores[:, :10], SCORES[:, :10] * means)
     assert np.isnan(weighted.scores[:, 10:]).all()
 
     coarse = Sample([[2, 6]], -2.75, 20, 10, 40).sql
@@ -79,6 +80,14 @@ def test_prior_whose_system_cannot_hold_the_whole_surface(db):
     prior = Sample([[7]], 0, 6e6, 1e6, 2e6, 32618)
     scores = db.raster(f"geoprof_weight({world.sql}, {prior.sql})").scores
     assert scores[4, 10] == 7 and (scores == 7).sum() < 12
+
+
+def test_prior_whose_projection_is_torn_under_the_surface(db):
+    """Mollweide's, in which world population grids come: 1 in the west, 3 in the east, else 99."""
+    prior = Sample([[1, 1, *[99] * 34, 3, 3]], -19e6, 1e6, 1e6, 2e6, 54009)
+    surface = Sample(np.ones((3, 8)), 179.6, 0.15, 0.1, 0.1, 4326)
+    assert_array_equal(db.raster(f"geoprof_weight({surface.sql}, {prior.sql})").scores,
+                       [[3] * 4 + [1] * 4] * 3)
 
 
 def test_weight_by_places(db):

@@ -132,8 +132,8 @@ def test_peaks(db, seed):
     peaks = db.rows(f"""SELECT rank, score, hit_score, ST_X(geom) x, ST_Y(geom) y
                         FROM geoprof_peaks({sample.sql}, 1000)""")
     assert peaks == [
-        approx((rank, sample.scores.flat[cell], hit_scores.flat[cell], xs.flat[cell], ys.flat[cell]),
-               rel=1e-9) for rank, cell in enumerate(plain_peaks(sample.scores), 1)]
+        approx((rank, *(values.flat[cell] for values in (sample.scores, hit_scores, xs, ys))), 1e-9)
+        for rank, cell in enumerate(plain_peaks(sample.scores), 1)]
     assert db.row(f"SELECT ST_X(p), ST_Y(p) FROM geoprof_peak({sample.sql}) p") == peaks[0][3:]
     assert db.value(f"SELECT count(*) FROM geoprof_peaks({sample.sql})") == min(5, len(peaks))
 

@@ -48,7 +48,8 @@ def test_zones_follow_their_rule(db, seed):
                 approx(axis[cells].mean(), rel=1e-12) if zone.cells else None
                 for axis in sample.centers]
         if nested:
-            assert zones[1].geom == db.value(f"SELECT red_zone({sample.sql}, {levels[1]}, %s)", rule)
+            assert zones[1].geom == db.value(
+                f"SELECT red_zone({sample.sql}, {levels[1]}, '{rule}')")
 
 
 @pytest.mark.parametrize("share", [0.3, 0.5, 0.6, 0.8])
@@ -97,8 +98,8 @@ def test_grid_rows(db, seed):
         assert (cell.score, cell.hit_score) == (sample.scores[at], cell.own)
         assert [cell.hit_score, cell.x, cell.y] == approx([hit_scores[at], xs[at], ys[at]], 1e-9)
     for top in (0, 0.1, cells[0].hit_score, 0.999):
-        assert db.rows(f"SELECT id, hit_score FROM geoprof_grid({sample.sql}, %s::float8)", top) == [
-            (cell.id, cell.hit_score) for cell in cells if cell.hit_score <= top]
+        best = db.rows(f"SELECT id, hit_score FROM geoprof_grid({sample.sql}, %s::float8)", top)
+        assert best == [(cell.id, cell.hit_score) for cell in cells if cell.hit_score <= top]
 
 
 def test_every_form_gives_the_same(db):
@@ -114,8 +115,9 @@ def test_every_form_gives_the_same(db):
                              = red_zone({surface}, 0.01, 'area')]
             FROM forms""") == [True] * 4
         options = "metric => 'euclidean', cells => 100"
-        assert db.rows(f"SELECT * FROM geoprof_grid({events}{cast and cast + '[]'}, {options})") == (
-            db.rows(f"SELECT * FROM geoprof_grid(geoprof_surface({events}, {options}))"))
+        direct = db.rows(f"SELECT * FROM geoprof_grid({events}{cast and cast + '[]'}, {options})")
+        assert direct == db.rows(
+            f"SELECT * FROM geoprof_grid(geoprof_surface({events}, {options}))")
     assert db.value("SELECT red_zone(geom) FROM forms WHERE false") is None
     assert db.rows(f"SELECT * FROM geoprof_grid({points([(1, 1)])})") == []
 
@@ -227,3 +229,19 @@ def test_st_louis_as_published(own_db, real_data):
         FROM st_louis GROUP BY crime_code""")
     assert len(groups) > 100
     assert all(group.valid is (True if group.sites > 1 else None) for group in groups)
+
+
+def test_red_zone_is_no_probability(own_db, real_data):
+    """The figures that the manual gives for it."""
+    for table in ("trips_events", "trips_anchors"):
+        load_series(own_db, table, "x::float8, y::float8", 0)
+    found = own_db.row("""
+        SELECT count(*) AS people,
+               count(*) FILTER (WHERE ST_Intersects(red.geom, a.geom)) AS in_red,
+               count(*) FILTER (WHERE geoprof_hit_score(surface, a.geom) <= 0.1) AS in_best_tenth,
+               percentile_cont(0.5) WITHIN GROUP (ORDER BY area_share) AS red_share
+        FROM (SELECT series, geoprof_surface(geom) AS surface FROM trips_events GROUP BY series) p
+        JOIN trips_anchors a USING (series), geoprof_zones(surface, '{0.95}', 'minmax') red""")
+    print(found)
+    assert found.people == 68 and found.red_share == approx(0.0002, abs=0.00005)
+    assert (found.in_red, found.in_best_tenth) == (2, 57)

@@ -15,6 +15,9 @@ enum
 /* In prior cells: an overlap as thin as this is rounding, where two grids share their lines. */
 #define SLIVER 1e-7
 
+/* No smooth map makes a patch this many times as long as the next. */
+#define TORN 20
+
 typedef struct
 {
     int across, down; /* patches */
@@ -53,16 +56,37 @@ static Point step_between(Point from, Point to, double turn)
     return (Point){turn > 0 && fabs(x) > turn / 2 ? remainder(x, turn) : x, to.y - from.y};
 }
 
-/* A cell's image, in prior cells from the prior's upper left, so that `bottom` is the upper side.
+static double squared_step(const Point *node, double turn)
+{
+    Point step = step_between(node[0], node[1], turn);
+
+    return step.x * step.x + step.y * step.y;
+}
+
+/*
+ * The patch of a row of nodes to use at `position`. One that is far longer than its neighbour lies
+ * across the edge of a world projection, such as Mollweide's, so the neighbour is extended instead.
  */
+static int patch_at(const Point *nodes, int patches, double position, double turn)
+{
+    int own = (int)position;
+    int neighbour = own == patches - 1 || (own > 0 && position - own < 0.5) ? own - 1 : own + 1;
+    double length =
+        greater(squared_step(nodes + own, turn), squared_step(nodes + own + patches + 1, turn));
+
+    return length > TORN * TORN * squared_step(nodes + neighbour, turn) ? neighbour : own;
+}
+
+/* A cell's image, in prior cells from the prior's upper left: `bottom` is the upper side. */
 static Box cell_image(const Lattice *lattice, const Grid *grid, const Grid *prior, int column,
                       int row)
 {
     Point size = {(double)lattice->across / grid->columns, (double)lattice->down / grid->rows};
     Point at = {(column + 0.5) * size.x, (row + 0.5) * size.y};
-    const Point *node =
-        lattice->nodes + (size_t)at.y * (size_t)(lattice->across + 1) + (size_t)at.x;
-    double s = at.x - floor(at.x);
+    const Point *nodes = lattice->nodes + (size_t)at.y * (size_t)(lattice->across + 1);
+    int patch = patch_at(nodes, lattice->across, at.x, prior->frame.turn);
+    const Point *node = nodes + patch;
+    double s = at.x - patch;
     double t = at.y - floor(at.y);
     Point right = step_between(node[0], node[1], prior->frame.turn);
     Point down = step_between(node[0], node[lattice->across + 1], prior->frame.turn);
