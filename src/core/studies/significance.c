@@ -1,6 +1,6 @@
 #include "core/studies/significance.h"
 
-#include "core/engine/passes.h"
+#include "core/engine/summit.h"
 #include "core/geometry/median.h"
 #include "core/geometry/moments.h"
 #include "core/geometry/neighbours.h"
@@ -41,14 +41,8 @@ static double peak_score(const Events *events, const ProfilePlan *plan)
                    .metric = plan->metric};
     Scaling scaling = scale_field(&field, COMBINE_SUM, SCALE_RAW,
                                   engine_distances(&field, &plan->map.grid), false);
-    Surface surface = surface_new(&plan->map.grid, scaling.wide);
+    double peak = engine_summit(&field, &plan->map, scaling.wide);
 
-    engine_fill(&field, &surface);
-    surface_keep(&surface, plan->map.inside);
-
-    double peak = surface_range(&surface).high;
-
-    surface_free(&surface);
     host_free((void *)field.sources);
     return score_finish(peak, &scaling);
 }
