@@ -97,13 +97,14 @@ def test_boston_is_the_same_in_any_system(db, real_data, srid):
 def test_antimeridian_pole_and_continent(db, places):
     events = points(places, 4326)
     result = describe(db, events)
-    spread, longest, holds_center = db.row(f"""
+    sql = f"""
         SELECT sqrt(avg(ST_Distance(a::geography, %s::geometry::geography) ^ 2)),
                max(ST_Distance(a::geography, b::geography)),
                ST_Intersects(%s::geometry, ST_Collect(%s::geometry, ST_Collect(
                    ST_Translate(%s::geometry, 360, 0), ST_Translate(%s::geometry, -360, 0))))
-        FROM unnest({events}) AS a, unnest({events}) AS b""",
-        result.mean_center, result.ellipse, *[result.mean_center] * 3)
+        FROM unnest({events}) AS a, unnest({events}) AS b"""
+    spread, longest, holds_center = db.row(
+        sql, result.mean_center, result.ellipse, *[result.mean_center] * 3)
     assert result.valid and holds_center and abs(result.mean[0]) <= 180
     assert result.standard_distance == pytest.approx(spread, 5e-3)
     assert result.radius == pytest.approx(longest / 2, 5e-3)
@@ -114,7 +115,7 @@ def test_nn_z_is_standard_under_chance(db, sites):
     random = np.random.default_rng(sites)
     index, z = np.array([db.row(
         "SELECT nn_index, nn_z FROM geoprof_centrography("
-        f"{points(random.uniform(0, (30, 20), (sites, 2)))}, area => ST_MakeEnvelope(0, 0, 30, 20))")
+        f"{points(random.uniform(0, (30, 20), (sites, 2)))}, NULL, ST_MakeEnvelope(0, 0, 30, 20))")
         for _ in range(1000)]).T
     assert index.mean() == pytest.approx(1, abs=0.03)
     assert z.std() == pytest.approx(1, abs=0.08)

@@ -127,7 +127,8 @@ def test_there_is_an_error_row_exactly_when_a_profile_is_refused(db):
     refusals = 0
     for _ in range(300):
         srid = int(random.choice([0, 4326, 3857, 32618, 5070]))
-        places = random.choice(odd[:8], 2) + random.normal(0, 10.0 ** random.integers(-9, 7), (6, 2))
+        spread = 10.0 ** random.integers(-9, 7)
+        places = random.choice(odd[:8], 2) + random.normal(0, spread, (6, 2))
         places[:random.integers(3)] = random.choice(odd, 2)
         events = points(places[:random.integers(1, 7)], srid)
         reported = any(severity == "error" for severity, *_ in problems(db, events))

@@ -88,7 +88,8 @@ def rejection_rates(db, draw, options):
 def test_chance_is_rejected_one_time_in_twenty(db, sites, area, repeats):
     def draw(random):
         counts = random.geometric(0.4 if repeats else 1, sites)
-        return np.repeat(random.uniform(0, 20, (sites, 2)), counts, axis=0), random.uniform(0, 20, 2)
+        places = np.repeat(random.uniform(0, 20, (sites, 2)), counts, axis=0)
+        return places, random.uniform(0, 20, 2)
 
     rates = rejection_rates(db, draw, f"{area}, cells => 1600")
     print(sites, area, repeats, rates)
