@@ -70,7 +70,7 @@ def test_archive_meets_the_pgxn_meta_spec(archive, version):
 def test_deb(run, clone, stage, check_main_job, tmp_path):
     deb = run("scripts/deb", cwd=clone)
 
-    # With a copy of the system's list of packages, dpkg checks the dependencies but changes nothing.
+    # Given a copy of the system's package list, dpkg checks dependencies but changes nothing.
     shutil.copy("/var/lib/dpkg/status", tmp_path)
     (tmp_path / "updates").mkdir()
     dpkg = ("dpkg", f"--admindir={tmp_path}", f"--instdir={stage}", f"--log={tmp_path}/log",
