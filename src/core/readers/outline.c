@@ -135,8 +135,11 @@ static Keyed *find_rings(const Tracing *tracing, size_t *count)
     {
         if (seen[first])
             continue;
+
+        uint32_t polygon = tracing->polygon[first / 2];
+
         GROW(rings, capacity, *count + 1);
-        rings[(*count)++] = (Keyed){tracing->polygon[first / 2], first};
+        rings[(*count)++] = (Keyed){polygon, first};
         for (uint32_t side = first; !seen[side]; side = tracing->next[side])
         {
             seen[side] = 1;
