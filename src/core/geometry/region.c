@@ -138,11 +138,11 @@ static void insert_edge(Sweep *sweep, Edge *edge)
 
 static void remove_edge(Sweep *sweep, const Edge *edge)
 {
-    size_t place = place_of(sweep, edge) % sweep->count;
+    size_t place = place_of(sweep, edge);
 
     /* Rounding may have left a sliver's two sides out of order. */
-    while (sweep->active[place] != edge)
-        place = (place + 1) % sweep->count;
+    while (place == sweep->count || sweep->active[place] != edge)
+        place = place < sweep->count ? place + 1 : 0;
     close_gap(sweep, place, edge->high.y);
     close_gap(sweep, place + 1, edge->high.y);
     memmove(&sweep->active[place], &sweep->active[place + 1],
