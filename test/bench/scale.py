@@ -8,20 +8,20 @@ from support import manual_block
 SERIES = 10000
 
 
-def parallel_time(db, workers):
-    """Both steps of the recipe."""
-    db.execute("SET max_parallel_workers_per_gather = %s", workers)
-    return query_time(db, "DROP TABLE IF EXISTS series_events, peaks;"
-                      + manual_block("scale", "CREATE UNLOGGED TABLE series_events")
-                      + manual_block("scale", "CREATE TABLE peaks"), 3)
+def time_on_cores(db, cores, sql):
+    db.execute("SET max_parallel_workers_per_gather = %s", cores - 1)
+    return query_time(db, sql)
 
 
 def run(db):
     heading(f"Scale, {SERIES:,} series of 26 events")
     make_incidents(db, SERIES, 26)
     db.execute("SET geoprof.max_threads = 1")
-    one_core = parallel_time(db, 0)
-    report("peaks, two cores", parallel_time(db, 1), "one core", one_core, target=1.7)
+    collect = "DROP TABLE IF EXISTS series_events;" + manual_block("scale", "CREATE UNLOGGED")
+    compute = "DROP TABLE IF EXISTS peaks;" + manual_block("scale", "CREATE TABLE peaks")
+    for case, sql in [("collecting and computing", collect + compute), ("computing", compute)]:
+        report(f"{case} peaks, two cores", time_on_cores(db, 2, sql),
+               "one core", time_on_cores(db, 1, sql), target=1.7)
 
     everything = "SELECT count(peak), count(best_5_percent) FROM profiles"
     db.execute("SET max_parallel_workers_per_gather = 0")
