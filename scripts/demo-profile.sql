@@ -15,17 +15,18 @@ FROM profile;
 
 \pset format unaligned
 \pset tuples_only on
+-- A map in letters, each twice as tall as it is wide.
 WITH frame AS (
     SELECT ST_XMin(box) AS west, ST_YMax(box) AS north, width, 2 * width AS height,
-           floor((ST_YMax(box) - ST_YMin(box)) / (2 * width))::int AS lines
-    FROM profile, ST_Envelope(surface) AS box,
-         LATERAL (SELECT (ST_XMax(box) - ST_XMin(box)) / 64 AS width) AS letter
+           ceil((ST_YMax(box) - ST_YMin(box)) / (2 * width))::int AS lines
+    FROM profile, ST_Expand(ST_Envelope(ST_Collect(events)), 100) AS box,
+         LATERAL (SELECT (ST_XMax(box) - ST_XMin(box)) / 52 AS width) AS letter
 ), letters AS (
     SELECT line, place,
            CASE WHEN ST_Intersects(box, ST_Collect(events)) THEN 'X'
                 WHEN hit <= 0.01 THEN '#' WHEN hit <= 0.05 THEN '+' WHEN hit <= 0.10 THEN ':'
                 WHEN hit <= 0.25 THEN '.' ELSE ' ' END AS letter
-    FROM profile, frame, generate_series(0, lines - 1) AS line, generate_series(0, 63) AS place,
+    FROM profile, frame, generate_series(0, lines - 1) AS line, generate_series(0, 51) AS place,
          ST_MakeEnvelope(west + place * width, north - (line + 1) * height,
                          west + (place + 1) * width, north - line * height, 32618) AS box,
          geoprof_hit_score(surface, ST_Centroid(box)) AS hit
@@ -42,9 +43,11 @@ SELECT name AS zone, round(area::numeric / 1e6, 2) AS "area (km2)",
 FROM profile, geoprof_zones(surface, nested => true) ORDER BY id;
 
 \pset title 'Which of 20 addresses to check first'
-SELECT rank() OVER (ORDER BY hit), name AS address,
-       round(100 * hit::numeric, 1) AS "map searched to reach it (%)"
-FROM profile, suspects, geoprof_hit_score(surface, home) AS hit ORDER BY hit, id LIMIT 5;
+SELECT rank, name AS address,
+       CASE WHEN inside THEN round(100 * hit_score::numeric, 1) || '% of the map'
+            ELSE 'off the map' END AS "reached after searching"
+FROM profile, geoprof_rank(surface, ARRAY(SELECT home FROM suspects ORDER BY id))
+JOIN suspects ON id = ordinal ORDER BY rank, id LIMIT 5;
 
 \echo 'The series was drawn around Address 12.'
 \echo 'A profile orders a search. It is no evidence against anyone.'
