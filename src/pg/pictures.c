@@ -137,7 +137,7 @@ SQL_FUNCTION(geoprof_svg)
     if (arg_events(fcinfo, 1, NO_ARGUMENT, &events))
         scene.events = &events;
     finish_scene(fcinfo, 2, &scene);
-    draw_map(&svg, &scene, true);
+    draw_svg(&svg, &scene);
     PG_RETURN_TEXT_P(cstring_to_text(svg.text));
 }
 

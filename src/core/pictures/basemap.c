@@ -4,7 +4,8 @@
 
 enum
 {
-    MAX_BASEMAP_BYTES = 420000
+    MAX_BASEMAP_BYTES = 420000,
+    DENSE_BYTES = 60000
 };
 
 static bool is_boundary(const Part *part)
@@ -47,13 +48,27 @@ static void add_part(Markup *svg, const View *view, const Shape *basemap, const 
         markup_add(svg, "M%.0f %.0fm-6 0h12m-6-6v12", pixel.x * PATH_STEPS, pixel.y * PATH_STEPS);
 }
 
-bool draw_basemap(Markup *svg, const View *view, const Shape *basemap)
+/* Writes the parts from `*next` on, and with `boundaries` only those. Leaves the element open. */
+static void add_parts(Markup *svg, const View *view, const Shape *basemap, const Keyed *order,
+                      size_t *next, bool boundaries, size_t limit)
 {
     /* A blue grey shows on the darkest shade and on the lightest. */
-    static const char *const styles[] = {
-        "class='boundaries' stroke-width='5' stroke-dasharray='24 12'",
-        "class='streets' stroke-width='2.6' stroke-opacity='.55'"};
-    size_t limit = svg->length + MAX_BASEMAP_BYTES;
+    markup_add(svg, "<path " PATH_TRANSFORM " fill='none' stroke='#6f7d8c' d='");
+    for (; *next < basemap->part_count && svg->length < limit; ++*next)
+    {
+        const Part *part = &basemap->parts[order[*next].index];
+
+        if (boundaries && !is_boundary(part))
+            break;
+        add_part(svg, view, basemap, part, limit);
+        host_tick_at(*next);
+    }
+}
+
+bool draw_basemap(Markup *svg, const View *view, const Shape *basemap)
+{
+    size_t start = svg->length;
+    size_t limit = start + (size_t)(view->allowance * MAX_BASEMAP_BYTES);
     size_t next = 0;
 
     if (basemap->part_count == 0)
@@ -61,21 +76,14 @@ bool draw_basemap(Markup *svg, const View *view, const Shape *basemap)
 
     Keyed *order = by_importance(basemap);
 
-    for (int style = 0; style < 2; style++)
-    {
-        markup_add(svg, "<path %s " PATH_TRANSFORM " fill='none' stroke='#6f7d8c' d='",
-                   styles[style]);
-        for (; next < basemap->part_count && svg->length < limit; next++)
-        {
-            const Part *part = &basemap->parts[order[next].index];
-
-            if (style == 0 && !is_boundary(part))
-                break;
-            add_part(svg, view, basemap, part, limit);
-            host_tick_at(next);
-        }
-        markup_add(svg, "'/>");
-    }
+    /* Many lines are drawn finer, or they would grey out the colours. */
+    add_parts(svg, view, basemap, order, &next, true, limit);
+    markup_add(svg, "' class='boundaries' %s/>",
+               svg->length - start > DENSE_BYTES / 4 ? "stroke-width='1.6'"
+                                                     : "stroke-width='5' stroke-dasharray='24 12'");
+    add_parts(svg, view, basemap, order, &next, false, limit);
+    markup_add(svg, "' class='streets' stroke-opacity='.6' stroke-width='%g'/>",
+               svg->length - start > DENSE_BYTES ? 1.2 : 3);
     host_free(order);
     return svg->length >= limit;
 }

@@ -8,11 +8,11 @@
 
 /* In pixels. Finer cells are sampled; those up to the second size have their corners cut. */
 #define FINEST_CELL 1.5
-#define SMOOTHED_CELL 7
+#define SMOOTHED_CELL 12
 
 enum
 {
-    MAX_HEAT_BYTES = 280000,
+    MAX_HEAT_BYTES = 240000,
     MAX_RUNS_TRACED = 30000
 };
 
@@ -53,9 +53,26 @@ static Point cell_pixels(const View *view, const Grid *grid)
                    grid->cell_height * grid->frame.y_metres * view->pixels_a_metre};
 }
 
-static int sample_count(int cells, double cell, double grain)
+/* On one axis: `count` samples, `stride` cells apart, over the cells from `first` on. */
+typedef struct
 {
-    return (int)ceil(cells / clamped(floor(grain / cell), 1, cells));
+    double first, stride;
+    int count;
+} Sampling;
+
+/* `from` and `to` are in cells; `cell` and `grain` in pixels. */
+static Sampling plan_sampling(double from, double to, int cells, double cell, double grain)
+{
+    double first = clamped(floor(from), 0, cells - 1);
+    double span = clamped(ceil(to), first + 1, cells) - first;
+    double count = ceil(span / clamped(floor(grain / cell), 1, span));
+
+    return (Sampling){first, span / count, (int)count};
+}
+
+static int sampled_line(Sampling sampling, int index)
+{
+    return (int)(sampling.first + (index + 0.5) * sampling.stride);
 }
 
 /* Takes the middle cell of each block: its best would make every zone look larger than it is. */
@@ -63,24 +80,27 @@ static Surface sampled(const View *view, const Surface *surface, double grain)
 {
     const Grid *full = &surface->grid;
     Point cell = cell_pixels(view, full);
-    Grid grid = *full;
-
-    grid.columns = sample_count(full->columns, cell.x, grain);
-    grid.rows = sample_count(full->rows, cell.y, grain);
-
-    Point stride = {(double)full->columns / grid.columns, (double)full->rows / grid.rows};
-
-    grid.cell_width *= stride.x;
-    grid.cell_height *= stride.y;
-
+    Sampling across = plan_sampling((view->window.left - full->left) / full->cell_width,
+                                    (view->window.right - full->left) / full->cell_width,
+                                    full->columns, cell.x, grain);
+    Sampling down = plan_sampling((full->top - view->window.top) / full->cell_height,
+                                  (full->top - view->window.bottom) / full->cell_height, full->rows,
+                                  cell.y, grain);
+    Grid grid = {.frame = full->frame,
+                 .left = full->left + across.first * full->cell_width,
+                 .top = full->top - down.first * full->cell_height,
+                 .cell_width = across.stride * full->cell_width,
+                 .cell_height = down.stride * full->cell_height,
+                 .columns = across.count,
+                 .rows = down.count};
     Surface sample = surface_new(&grid, surface->wide != NULL);
 
     for (int row = 0; row < grid.rows; row++)
     {
         for (int column = 0; column < grid.columns; column++)
             surface_set(&sample, cell_index(&grid, column, row),
-                        surface_at(surface, cell_index(full, (int)((column + 0.5) * stride.x),
-                                                       (int)((row + 0.5) * stride.y))));
+                        surface_at(surface, cell_index(full, sampled_line(across, column),
+                                                       sampled_line(down, row))));
         host_tick();
     }
     return sample;
@@ -142,7 +162,7 @@ static void draw_shade(Markup *svg, const View *view, const Grid *grid, const Ru
 /* Worst first, each over the one before. False, with part of it drawn, if it is too intricate. */
 static bool draw_shades(Markup *svg, const View *view, const Surface *surface, const double *floors)
 {
-    size_t limit = svg->length + MAX_HEAT_BYTES;
+    size_t limit = svg->length + (size_t)(view->allowance * MAX_HEAT_BYTES);
     bool fits = true;
 
     for (int shade = SHADES - 1; shade >= 0 && fits; shade--)
@@ -156,6 +176,38 @@ static bool draw_shades(Markup *svg, const View *view, const Surface *surface, c
         host_free(runs.items);
     }
     return fits;
+}
+
+/* The runs around the peak's, as far up and down as each row's overlap those found so far. */
+static Box piece_around(const Grid *grid, const Runs *runs, size_t peak)
+{
+    Run found = {cell_row(grid, peak), cell_column(grid, peak), cell_column(grid, peak) + 1};
+    int last_row = found.row;
+
+    for (int pass = 0; pass < 4; pass++)
+        for (size_t i = 0; i < runs->count; i++)
+        {
+            Run run = runs->items[pass % 2 ? runs->count - 1 - i : i];
+
+            host_tick_at(i);
+            if (run.row < found.row - 1 || run.row > last_row + 1 || run.end < found.first ||
+                run.first > found.end)
+                continue;
+            found = (Run){(int)lesser(found.row, run.row), (int)lesser(found.first, run.first),
+                          (int)greater(found.end, run.end)};
+            last_row = (int)greater(last_row, run.row);
+        }
+    return box_with(box_at(grid_center(grid, found.first - 4, found.row - 4)),
+                    grid_center(grid, found.end + 3, last_row + 4));
+}
+
+Box heat_core(const Surface *surface)
+{
+    Runs runs = band_runs(surface, band_from(zone_floor(surface, RULE_AREA, 0.05)));
+    Box core = piece_around(&surface->grid, &runs, surface_peak(surface));
+
+    host_free(runs.items);
+    return core;
 }
 
 bool draw_heat(Markup *svg, const View *view, const Surface *surface)

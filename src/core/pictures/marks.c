@@ -10,17 +10,25 @@
 enum
 {
     MAX_NUMBERED_SITES = 150,
-    MAX_DRAWN_SITES = 3000,
+    MAX_DRAWN_SITES = 2000,
     MAX_LABELLED_PLACES = 25,
     MAP_LABEL_CHARACTERS = 28,
-    MAX_PLACE_OUTLINE_BYTES = 40000
+    MAX_PLACE_OUTLINE_BYTES = 15000
 };
+
+typedef struct
+{
+    Point pixel;
+    int index; /* into Events.sites */
+} ShownSite;
 
 typedef struct
 {
     Markup *svg;
     const View *view;
     const Scene *scene;
+    ShownSite *sites;
+    size_t site_count;
     Box *taken; /* in pixels, so `bottom` is the upper edge */
     size_t taken_count, taken_capacity;
     Omissions omissions;
@@ -40,8 +48,9 @@ void draw_symbol(Markup *svg, Symbol symbol, Point pixel)
                    pixel.x - 4, pixel.y - 4);
     else
         markup_add(svg,
-                   "<path class='peak' d='M%.1f %.1fm0-8 2 5.3 5.6.2-4.4 3.5 1.5 5.5-4.7-3.2-4.7 "
-                   "3.2 1.5-5.5-4.4-3.5 5.6-.2z' fill='#fff' stroke='" EVENT_INK "'/>",
+                   "<g class='peak' fill='none' transform='translate(%.1f %.1f)'>"
+                   "<circle r='7.5' stroke='" EVENT_INK "' stroke-width='3.6'/>"
+                   "<circle r='7.5' stroke='#fff' stroke-width='2'/></g>",
                    pixel.x, pixel.y);
 }
 
@@ -85,7 +94,7 @@ static bool is_free(const Sheet *sheet, Box box)
 
 static void put_mark(Sheet *sheet, Symbol symbol, Point pixel)
 {
-    double radius = symbol == SYMBOL_PEAK ? 1.4 * MARK_RADIUS : MARK_RADIUS;
+    double radius = symbol == SYMBOL_PEAK ? 1.7 * MARK_RADIUS : MARK_RADIUS;
 
     draw_symbol(sheet->svg, symbol, pixel);
     take(sheet, box_around(pixel, radius, radius));
@@ -134,64 +143,66 @@ static void put_label(Sheet *sheet, Point mark, const char *text, const char *in
     sheet->omissions.labels_missing = true;
 }
 
-/* Too many sites to number are specks, and past a limit only some, or they would hide the map. */
-static void draw_specks(Sheet *sheet, const Point *sites, size_t count)
+/* Strokes path data over a white rim, so that it shows on any shade, and frees it. */
+static void draw_rimmed(Markup *svg, const char *name, Markup *data, const char *ink, int width)
 {
-    size_t stride = (count + MAX_DRAWN_SITES - 1) / MAX_DRAWN_SITES;
-
-    sheet->omissions.site_stride = stride;
-    markup_add(sheet->svg,
-               "<path class='specks' " PATH_TRANSFORM " stroke='" EVENT_INK
-               "' stroke-opacity='.8' stroke-linecap='round' stroke-width='%d' d='",
-               count > 1000 ? 8 : 13);
-    for (size_t i = 0; i < count; i++)
-    {
-        Point pixel = view_point(sheet->view, sites[i]);
-
-        if (!view_holds(sheet->view, pixel))
-            sheet->omissions.sites_off_map++;
-        else if (i % stride == 0)
-            markup_add(sheet->svg, "M%.0f %.0fh0", pixel.x * PATH_STEPS, pixel.y * PATH_STEPS);
-        host_tick_at(i);
-    }
-    markup_add(sheet->svg, "'/>");
+    if (data->length > 0)
+        markup_add(svg,
+                   "<g " PATH_TRANSFORM " fill='none' stroke-linecap='round'>"
+                   "<path stroke='#fff' stroke-opacity='.8' stroke-width='%d' d='%s'/>"
+                   "<path class='%s' stroke='%s' stroke-width='%d' d='%s'/></g>",
+                   width + 4, data->text, name, ink, width, data->text);
+    host_free(data->text);
 }
 
-static void draw_sites(Sheet *sheet, const Point *sites, size_t count)
+/* Too many sites to number are specks, and past a limit only some, or they would hide the map. */
+static void draw_specks(Sheet *sheet)
 {
+    size_t stride = (sheet->site_count + MAX_DRAWN_SITES - 1) / MAX_DRAWN_SITES;
+    Markup specks = {0};
+
+    sheet->omissions.site_stride = stride;
+    for (size_t i = 0; i < sheet->site_count; i += stride)
+        markup_add(&specks, "M%.0f %.0fh0", sheet->sites[i].pixel.x * PATH_STEPS,
+                   sheet->sites[i].pixel.y * PATH_STEPS);
+    draw_rimmed(sheet->svg, "specks", &specks, EVENT_INK, sheet->site_count > 1000 ? 8 : 12);
+}
+
+static void find_sites(Sheet *sheet, const Point *sites, size_t count)
+{
+    sheet->sites = NEW(ShownSite, count);
     for (size_t i = 0; i < count; i++)
     {
         Point pixel = view_point(sheet->view, sites[i]);
 
         if (view_holds(sheet->view, pixel))
-            put_mark(sheet, SYMBOL_EVENT, pixel);
-        else
-            sheet->omissions.sites_off_map++;
+            sheet->sites[sheet->site_count++] = (ShownSite){pixel, (int)i};
+        host_tick_at(i);
     }
+    sheet->omissions.sites_off_map = count - sheet->site_count;
+}
+
+static int last_ordinal(const Events *events, int site)
+{
+    size_t i = (size_t)events->count - 1;
+
+    for (; events->items[i].site != site; i--)
+        host_tick_at(i);
+    return events->items[i].ordinal;
 }
 
 /* "4" for one event, "4, 9" for two at a site, and "4 (+5)" for more. */
-static void number_sites(Sheet *sheet, const Point *sites)
+static void number_site(Sheet *sheet, ShownSite shown)
 {
     const Events *events = sheet->scene->events;
-    int last[MAX_NUMBERED_SITES] = {0};
+    const Site *site = &events->sites[shown.index];
+    Words number = words_of("%d", site->ordinal);
 
-    for (size_t i = 0; i < (size_t)events->count; i++)
-    {
-        last[events->items[i].site] = events->items[i].ordinal;
-        host_tick_at(i);
-    }
-    for (int i = 0; i < events->site_count; i++)
-    {
-        const Site *site = &events->sites[i];
-        Point pixel = view_point(sheet->view, sites[i]);
-        Words number = site->count == 1   ? words_of("%d", site->ordinal)
-                       : site->count == 2 ? words_of("%d, %d", site->ordinal, last[i])
-                                          : words_of("%d (+%d)", site->ordinal, site->count - 1);
-
-        if (view_holds(sheet->view, pixel))
-            put_label(sheet, pixel, number.text, EVENT_INK);
-    }
+    if (site->count == 2)
+        number = words_of("%d, %d", site->ordinal, last_ordinal(events, shown.index));
+    else if (site->count > 2)
+        number = words_of("%d (+%d)", site->ordinal, site->count - 1);
+    put_label(sheet, shown.pixel, number.text, EVENT_INK);
 }
 
 /* A place larger than a point is marked at the cell that gives it its score. */
@@ -205,29 +216,38 @@ static Point place_pixel(const Sheet *sheet, size_t index)
                       cell == NO_CELL ? shape->points[0] : cell_center(&surface->grid, cell));
 }
 
+/* The best are drawn last, on top. Those too far down the list for a label are dots. */
 static void draw_places(Sheet *sheet)
 {
     const Scene *scene = sheet->scene;
-    size_t limit = sheet->svg->length + MAX_PLACE_OUTLINE_BYTES;
+    Markup outlines = {0};
+    Markup dots = {0};
 
-    markup_add(sheet->svg,
-               "<path " PATH_TRANSFORM " fill='none' stroke='" PLACE_INK "' stroke-width='6' d='");
-    for (const Place *place = scene->places; place < scene->places + scene->place_count; place++)
-        for (size_t i = 0; i < place->shape.part_count; i++)
+    for (size_t i = 0; i < scene->place_count; i++)
+    {
+        const Shape *shape = &scene->places[i].shape;
+        Point pixel = place_pixel(sheet, i);
+
+        for (size_t part = 0; part < shape->part_count; part++)
         {
-            path_line(sheet->svg, sheet->view, place->shape.points + place->shape.parts[i].first,
-                      place->shape.parts[i].count, limit);
-            host_tick_at(i);
+            path_line(&outlines, sheet->view, shape->points + shape->parts[part].first,
+                      shape->parts[part].count, MAX_PLACE_OUTLINE_BYTES);
+            host_tick_at(part);
         }
-    markup_add(sheet->svg, "'/>");
-    for (size_t i = scene->place_count; i-- > 0;)
+        if (!view_holds(sheet->view, pixel))
+            sheet->omissions.places_off_map++;
+        else if (i >= MAX_LABELLED_PLACES)
+            markup_add(&dots, "M%.0f %.0fh6v6h-6z", pixel.x * PATH_STEPS - 3,
+                       pixel.y * PATH_STEPS - 3);
+    }
+    draw_rimmed(sheet->svg, "outlines", &outlines, PLACE_INK, 6);
+    draw_rimmed(sheet->svg, "later-places", &dots, PLACE_INK, 8);
+    for (size_t i = (size_t)lesser((double)scene->place_count, MAX_LABELLED_PLACES); i-- > 0;)
     {
         Point pixel = place_pixel(sheet, i);
 
         if (view_holds(sheet->view, pixel))
             put_mark(sheet, SYMBOL_PLACE, pixel);
-        else
-            sheet->omissions.places_off_map++;
     }
 }
 
@@ -251,30 +271,32 @@ Omissions draw_marks(Markup *svg, const View *view, const Scene *scene, const Po
                      const Box *reserved, size_t reserved_count)
 {
     Sheet sheet = {.svg = svg, .view = view, .scene = scene, .omissions = {.site_stride = 1}};
-    size_t site_count = scene->events ? (size_t)scene->events->site_count : 0;
-    bool numbered = site_count <= MAX_NUMBERED_SITES;
     size_t peak = surface_peak(scene->surface);
+
+    find_sites(&sheet, sites, scene->events ? (size_t)scene->events->site_count : 0);
+
+    size_t numbered = sheet.site_count <= MAX_NUMBERED_SITES ? sheet.site_count : 0;
 
     for (size_t i = 0; i < reserved_count; i++)
         take(&sheet, reserved[i]);
-    if (!numbered)
-        draw_specks(&sheet, sites, site_count);
+    if (numbered < sheet.site_count)
+        draw_specks(&sheet);
     if (peak != NO_CELL)
         put_mark(&sheet, SYMBOL_PEAK, view_point(view, cell_center(&scene->surface->grid, peak)));
-    if (scene->place_count > 0)
-        draw_places(&sheet);
-    if (numbered)
-        draw_sites(&sheet, sites, site_count);
+    draw_places(&sheet);
+    for (size_t i = 0; i < numbered; i++)
+        put_mark(&sheet, SYMBOL_EVENT, sheet.sites[i].pixel);
     markup_add(svg,
                "<g class='labels' font-size='%g' font-weight='bold' stroke='#fff' "
                "stroke-width='3' stroke-linejoin='round' paint-order='stroke'>",
                LABEL_SIZE);
     /* The best places matter most, and then the events' numbers. */
     label_places(&sheet, 0, 3);
-    if (numbered && site_count > 0)
-        number_sites(&sheet, sites);
+    for (size_t i = 0; i < numbered; i++)
+        number_site(&sheet, sheet.sites[i]);
     label_places(&sheet, 3, MAX_SHOWN_PLACES);
     markup_add(svg, "</g>");
     host_free(sheet.taken);
+    host_free(sheet.sites);
     return sheet.omissions;
 }

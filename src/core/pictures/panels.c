@@ -57,6 +57,11 @@ static Band compared_zone(const Surface *surface)
     return band_from(zone_floor(surface, RULE_AREA, COMPARED_LEVEL));
 }
 
+static bool has_ranked_place(const Scene *scene)
+{
+    return scene->place_count > 0 && !isnan(scene->standings[0].score);
+}
+
 static void sensitivity_row(Markup *page, const Scene *scene, ProfilePlan plan, double factor)
 {
     const Surface *usual = scene->surface;
@@ -74,7 +79,7 @@ static void sensitivity_row(Markup *page, const Scene *scene, ProfilePlan plan, 
                factor == 1 ? "as used" : words_of("%+.0f%%", 100 * (factor - 1)).text,
                length_words(&grid->frame, plan.curve.peak).text);
     influence_cells(page, &grid->frame, influence);
-    if (scene->place_count > 0)
+    if (has_ranked_place(scene))
     {
         double score = place_standing(&other, &scene->places[0].shape, 0).score;
 
@@ -101,7 +106,7 @@ void panel_sensitivity(Markup *page, const Scene *scene, const Method *method)
     }
     markup_add(page, "<table><thead><tr><th>Change</th><th>Buffer</th><th>Best cell moves</th>"
                      "<th>Overlap of the best 5%%</th>");
-    if (scene->place_count > 0)
+    if (has_ranked_place(scene))
     {
         markup_add(page, "<th>Hit score of <bdi>");
         markup_place(page, scene, 0, 24);

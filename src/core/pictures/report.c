@@ -11,6 +11,7 @@
 enum
 {
     LISTED_PLACES = 25,
+    LISTED_MISSES = 5,
     LISTED_FINDINGS = 12
 };
 
@@ -25,7 +26,7 @@ static const char style[] =
     "p{margin:6px 0}"
     "section{margin-top:22px;padding-top:12px;border-top:1px solid #c9ced6;break-inside:avoid}"
     "#map{margin-top:12px;padding:0;border:0;break-inside:auto}"
-    "svg{display:block;width:100%;height:auto}"
+    "svg[role]{display:block;width:100%;height:auto}"
     ".kind{margin:0;color:#8c2981;font-size:12px;font-weight:bold;letter-spacing:.08em;"
     "text-transform:uppercase}"
     ".caution,.alert{padding:7px 12px;background:#f4f0f7;border-left:4px solid #3b0f70}"
@@ -122,21 +123,35 @@ static void add_summary(Markup *page, const Report *report, const Ranking *ranki
                    events ? ", or a given buffer <i>b</i>" : "");
     if (ranking && !report->method)
         markup_add(page, " The surface was supplied, so how it was made is not shown here.");
-    markup_add(page, "</p><p class='caution'><b>A profile orders a search. It is not evidence "
-                     "against anyone,</b> and clears no one. It assumes one offender who sets out "
-                     "from one base within the map.</p>");
+    markup_add(page,
+               "</p><p class='caution'><b>A profile orders a search. It is not evidence against "
+               "anyone,</b> and clears no one.%s</p>",
+               report->method
+                   ? " It assumes one offender who sets out from one base within the map."
+                   : "");
     if (ranking && problem_count(&report->findings) > 0)
         markup_add(page, "<p class='alert'>The data check below found %s. Read it first.</p>",
                    count_words(problem_count(&report->findings), "problem").text);
     markup_add(page, "</header>");
 }
 
-static void panel_map(Markup *page, const Scene *scene)
+static void panel_map(Markup *page, const Scene *scene, Markup *close_up)
 {
     markup_add(page, "<section id='map'>");
-    draw_map(page, scene, false);
+    draw_page_maps(page, close_up, scene);
     markup_add(page, "<p class='meaning'>Search the darkest ground first. The colours rank the "
                      "ground; they do not say how likely anyone is to live there.</p></section>");
+}
+
+static void panel_close_up(Markup *page, Markup *close_up)
+{
+    if (close_up->length == 0)
+        return;
+    panel_begin(page, "close-up", "Around the best cell",
+                "The same map, enlarged. A zone&#39;s edge is no sharp line on the ground: the "
+                "next street scores almost the same.");
+    markup_add(page, "%s</section>", close_up->text);
+    host_free(close_up->text);
 }
 
 static void add_swatch(Markup *page, int shade)
@@ -226,20 +241,29 @@ static void place_row(Markup *page, const Scene *scene, Ranking *ranking, size_t
 
 static void panel_places(Markup *page, const Scene *scene, Ranking *ranking)
 {
+    size_t hits = places_from(scene, -INFINITY);
+    size_t misses = scene->standing_count - hits;
+    size_t listed =
+        (size_t)lesser((double)hits + lesser((double)misses, LISTED_MISSES), LISTED_PLACES);
+
     panel_begin(page, "places", "Places, in order of search",
                 "A hit score of 5% means that a search of the best ground first reaches the place "
                 "within 5% of the area. It is no measure of guilt: in any list some place comes "
                 "first, and one in twenty random addresses on the map scores that well.");
     markup_add(page, "<table><thead><tr><th style='width:56px'>Rank</th><th class='name'>Place</th>"
                      "<th>Area searched to reach it</th><th>Hit score</th></tr></thead>");
-    for (size_t i = 0; i < scene->place_count && i < LISTED_PLACES; i++)
+    for (size_t i = 0; i < listed; i++)
         place_row(page, scene, ranking, i);
-    markup_add(page, "</table>");
-    if (scene->standing_count > LISTED_PLACES)
+    markup_add(page, "</table><p class='aside'>");
+    if (misses > 0)
         markup_add(page,
-                   "<p class='aside'>The first %d of %s. <code>geoprof_rank</code> lists all.</p>",
-                   LISTED_PLACES, count_words(scene->standing_count, "place").text);
-    markup_add(page, "</section>");
+                   "Outside the scored area: %s, neither ranked nor ruled out. A larger area would "
+                   "rank them. ",
+                   count_words(misses, "place").text);
+    if (listed < scene->standing_count)
+        markup_add(page, "These are the first %zu of %s; <code>geoprof_rank</code> lists all.",
+                   listed, count_words(scene->standing_count, "place").text);
+    markup_add(page, "</p></section>");
 }
 
 static void panel_check(Markup *page, const Findings *findings)
@@ -320,8 +344,11 @@ void write_report(Markup *page, const Report *report)
     add_summary(page, report, scored ? &ranking : NULL);
     if (scored)
     {
-        panel_map(page, scene);
+        Markup close_up = {0};
+
+        panel_map(page, scene, &close_up);
         panel_zones(page, scene, &ranking, floors);
+        panel_close_up(page, &close_up);
         if (scene->standing_count > 0)
             panel_places(page, scene, &ranking);
         ranking_free(&ranking);

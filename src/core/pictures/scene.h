@@ -9,7 +9,7 @@
 
 enum
 {
-    MAX_SHOWN_PLACES = 500,
+    MAX_SHOWN_PLACES = 100,
     MAX_LABEL_CHARACTERS = 120
 };
 

@@ -10,11 +10,18 @@
 
 enum
 {
-    LEGEND_HEIGHT = 72,
+    LEGEND_HEIGHT = 60,
     NOTE_HEIGHT = 15,
     MAX_NOTES = 10,
     SWATCH_WIDTH = 70
 };
+
+typedef enum
+{
+    MAP_ALONE,
+    MAP_IN_PAGE,
+    MAP_CLOSE_UP
+} MapKind;
 
 typedef struct
 {
@@ -137,8 +144,8 @@ static void note_omissions(Notes *notes, const Scene *scene, Omissions omitted)
     note_if(notes, omitted.labels_missing, words_of("There is no room for some labels."));
 }
 
-static void draw_ground(Markup *svg, const View *view, const Scene *scene, const Point *sites,
-                        Notes *notes)
+static Omissions draw_ground(Markup *svg, const View *view, const Scene *scene, const Point *sites,
+                             Notes *notes)
 {
     Markup furniture = {0};
     Box reserved[2];
@@ -154,51 +161,84 @@ static void draw_ground(Markup *svg, const View *view, const Scene *scene, const
             words_of("Shapes and the scale are true only at the middle of so wide a map."));
     markup_add(svg, "%s<rect x='.5' y='.5' width='%d' height='%g' fill='none' stroke='#999'/>",
                furniture.text, MAP_WIDTH - 1, view->height - 1);
-    note_omissions(notes, scene, draw_marks(svg, view, scene, sites, reserved, 2));
     host_free(furniture.text);
+    return draw_marks(svg, view, scene, sites, reserved, 2);
 }
 
-static Point *sites_in_frame(const Scene *scene, size_t count)
+static void draw_map(Markup *svg, const View *view, const Scene *scene, const Point *sites,
+                     MapKind kind)
 {
-    Point *sites = NEW(Point, count);
-
-    for (size_t i = 0; i < count; i++)
-    {
-        sites[i] = frame_unwrap(&scene->surface->grid.frame, scene->events->sites[i].at);
-        host_tick_at(i);
-    }
-    return sites;
-}
-
-void draw_map(Markup *svg, const Scene *scene, bool alone)
-{
-    size_t site_count = scene->events ? (size_t)scene->events->site_count : 0;
-    Point *sites = sites_in_frame(scene, site_count);
-    View view = view_of(&scene->surface->grid, sites, site_count);
     Markup ground = {0};
     Notes notes = {0};
+    Omissions omitted = draw_ground(&ground, view, scene, sites, &notes);
+    int margin = kind == MAP_ALONE ? 12 : 0;
+    int legend = kind == MAP_CLOSE_UP ? 0 : LEGEND_HEIGHT;
 
-    draw_ground(&ground, &view, scene, sites, &notes);
-    note_if(&notes, alone,
+    if (kind == MAP_CLOSE_UP)
+        omitted.sites_off_map = omitted.places_off_map = 0;
+    note_omissions(&notes, scene, omitted);
+    note_if(&notes, kind == MAP_ALONE,
             words_of("A profile orders a search. It is not evidence against anyone."));
 
-    double height = view.height + LEGEND_HEIGHT + NOTE_HEIGHT * notes.count - 6;
-    int margin = alone ? 12 : 0;
+    int width = MAP_WIDTH + 2 * margin;
+    double height = view->height + legend + NOTE_HEIGHT * notes.count + 2 * margin + 4;
 
+    /* The inner svg cuts off what reaches past the map's edge. */
     markup_add(svg,
                "<svg %sclass='map' role='img' aria-label='Geographic profile' width='%d' "
                "height='%g' viewBox='%d %d %d %g' font-family='" FONTS "' font-size='12' fill='" INK
-               "'><rect x='%d' y='%d' width='100%%' height='100%%' fill='#fff'/>%s"
+               "'><rect x='%d' y='%d' width='%d' height='%g' fill='#fff'/>"
+               "<svg class='ground' width='%d' height='%g'>%s</svg>"
                "<g class='legend' transform='translate(0 %g)'>",
-               alone ? "xmlns='http://www.w3.org/2000/svg' " : "", MAP_WIDTH + 2 * margin,
-               height + 2 * margin, -margin, -margin, MAP_WIDTH + 2 * margin, height + 2 * margin,
-               -margin, -margin, ground.text, view.height);
-    draw_shade_legend(svg);
-    draw_key(svg, scene);
+               kind == MAP_ALONE ? "xmlns='http://www.w3.org/2000/svg' " : "", width, height,
+               -margin, -margin, width, height, -margin, -margin, width, height, MAP_WIDTH,
+               view->height, ground.text, view->height);
+    if (legend > 0)
+    {
+        draw_shade_legend(svg);
+        draw_key(svg, scene);
+    }
     for (int i = 0; i < notes.count; i++)
         markup_add(svg, "<text class='note' y='%d' font-size='11' fill='#5a6270'>%s</text>",
-                   LEGEND_HEIGHT + 4 + NOTE_HEIGHT * i, notes.lines[i].text);
+                   legend + NOTE_HEIGHT * (i + 1), notes.lines[i].text);
     markup_add(svg, "</g></svg>");
     host_free(ground.text);
+}
+
+/* Also gives the events' sites in the surface's frame, to be freed. */
+static View whole_view(const Scene *scene, Point **sites)
+{
+    size_t count = scene->events ? (size_t)scene->events->site_count : 0;
+
+    *sites = NEW(Point, count);
+    for (size_t i = 0; i < count; i++)
+    {
+        (*sites)[i] = frame_unwrap(&scene->surface->grid.frame, scene->events->sites[i].at);
+        host_tick_at(i);
+    }
+    return view_of(&scene->surface->grid, *sites, count);
+}
+
+void draw_svg(Markup *svg, const Scene *scene)
+{
+    Point *sites = NULL;
+    View view = whole_view(scene, &sites);
+
+    draw_map(svg, &view, scene, sites, MAP_ALONE);
+    host_free(sites);
+}
+
+void draw_page_maps(Markup *map, Markup *close_up, const Scene *scene)
+{
+    Point *sites = NULL;
+    View view = whole_view(scene, &sites);
+    View closer;
+
+    if (view_closer(&view, heat_core(scene->surface), &closer))
+    {
+        view.allowance = closer.allowance = 0.5;
+        draw_map(close_up, &closer, scene, sites, MAP_CLOSE_UP);
+    }
+    draw_map(map, &view, scene, sites, MAP_IN_PAGE);
     host_free(sites);
 }

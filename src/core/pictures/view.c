@@ -2,6 +2,8 @@
 
 #define LEAST_HEIGHT 300
 #define MOST_HEIGHT 600
+#define CLOSE_UP_HEIGHT 400
+#define LEAST_ZOOM 1.8
 #define MARGIN 16
 #define TOLERANCE 0.2 /* pixels that a path may stray */
 #define QUARTER_EARTH 1e7
@@ -42,9 +44,20 @@ static double longer_side(Box box)
     return greater(box.right - box.left, box.top - box.bottom);
 }
 
+static void fit_view(View *view, Box flat, double most_height)
+{
+    double width = greater(flat.right - flat.left, 1e-200);
+    double height = greater(flat.top - flat.bottom, 1e-200);
+
+    view->middle = box_middle(flat);
+    view->pixels_a_metre =
+        lesser((MAP_WIDTH - 2 * MARGIN) / width, (most_height - 2 * MARGIN) / height);
+    view->height = round(greater(height * view->pixels_a_metre + 2 * MARGIN, LEAST_HEIGHT));
+}
+
 View view_of(const Grid *grid, const Point *points, size_t count)
 {
-    View view = {.frame = grid->frame};
+    View view = {.frame = grid->frame, .window = grid_extent(grid), .allowance = 1};
     Box shown = flat_extent(&view.frame, grid_extent(grid));
 
     if (view.frame.ground != GROUND_PLANE && longer_side(shown) > 2 * QUARTER_EARTH)
@@ -66,14 +79,28 @@ View view_of(const Grid *grid, const Point *points, size_t count)
         host_tick_at(i);
     }
 
-    double width = greater(shown.right - shown.left, 1e-200);
-    double height = greater(shown.top - shown.bottom, 1e-200);
-
-    view.middle = box_middle(shown);
-    view.pixels_a_metre =
-        lesser((MAP_WIDTH - 2 * MARGIN) / width, (MOST_HEIGHT - 2 * MARGIN) / height);
-    view.height = round(greater(height * view.pixels_a_metre + 2 * MARGIN, LEAST_HEIGHT));
+    fit_view(&view, shown, MOST_HEIGHT);
     return view;
+}
+
+bool view_closer(const View *whole, Box box, View *closer)
+{
+    /* Near a pole, a page's corners say little about the longitudes that it shows. */
+    if (whole->frame.turn > 0 && whole->window.right - whole->window.left > whole->frame.turn / 8)
+        return false;
+    *closer = *whole;
+    fit_view(closer, flat_extent(&whole->frame, box), CLOSE_UP_HEIGHT);
+
+    Point half = {0.55 * MAP_WIDTH / closer->pixels_a_metre,
+                  0.55 * closer->height / closer->pixels_a_metre};
+
+    for (int across = -1; across <= 1; across++)
+        for (int up = -1; up <= 1; up++)
+            box = box_with(
+                box, frame_unflatten(&whole->frame, (Point){closer->middle.x + across * half.x,
+                                                            closer->middle.y + up * half.y}));
+    closer->window = box;
+    return closer->pixels_a_metre >= LEAST_ZOOM * whole->pixels_a_metre;
 }
 
 Point view_point(const View *view, Point point)

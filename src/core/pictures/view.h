@@ -22,11 +22,16 @@ typedef struct
     Point middle; /* of the map, in the frame's flat metres */
     double pixels_a_metre;
     double height;
-    bool stretched; /* too much of the earth for true shapes: plain coordinates are drawn */
+    bool stretched;   /* too much of the earth for true shapes: plain coordinates are drawn */
+    Box window;       /* holds all of the grid that shows, in its own coordinates */
+    double allowance; /* this map's share of the bytes that one page may spend on detail */
 } View;
 
 /* Shows the whole grid, and those of `points` that are near it. */
 View view_of(const Grid *grid, const Point *points, size_t count);
+
+/* Zooms in on `box`. False if it is not much smaller than what `whole` shows. */
+bool view_closer(const View *whole, Box box, View *closer);
 
 Point view_point(const View *view, Point point);
 
