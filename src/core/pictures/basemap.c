@@ -4,7 +4,6 @@
 
 enum
 {
-    MAX_BASEMAP_BYTES = 420000,
     DENSE_BYTES = 60000
 };
 
@@ -53,7 +52,7 @@ static void add_parts(Markup *svg, const View *view, const Shape *basemap, const
                       size_t *next, bool boundaries, size_t limit)
 {
     /* A blue grey shows on the darkest shade and on the lightest. */
-    markup_add(svg, "<path " PATH_TRANSFORM " fill='none' stroke='#6f7d8c' d='");
+    markup_add(svg, "<path " PATH_TRANSFORM " fill='none' stroke='#8493a3' d='");
     for (; *next < basemap->part_count && svg->length < limit; ++*next)
     {
         const Part *part = &basemap->parts[order[*next].index];
@@ -68,7 +67,7 @@ static void add_parts(Markup *svg, const View *view, const Shape *basemap, const
 bool draw_basemap(Markup *svg, const View *view, const Shape *basemap)
 {
     size_t start = svg->length;
-    size_t limit = start + (size_t)(view->allowance * MAX_BASEMAP_BYTES);
+    size_t limit = start + view->allowance / 3 * 2;
     size_t next = 0;
 
     if (basemap->part_count == 0)
@@ -82,7 +81,7 @@ bool draw_basemap(Markup *svg, const View *view, const Shape *basemap)
                svg->length - start > DENSE_BYTES / 4 ? "stroke-width='1.6'"
                                                      : "stroke-width='5' stroke-dasharray='24 12'");
     add_parts(svg, view, basemap, order, &next, false, limit);
-    markup_add(svg, "' class='streets' stroke-opacity='.6' stroke-width='%g'/>",
+    markup_add(svg, "' class='streets' stroke-opacity='.75' stroke-width='%g'/>",
                svg->length - start > DENSE_BYTES ? 1.2 : 3);
     host_free(order);
     return svg->length >= limit;

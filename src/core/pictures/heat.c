@@ -12,7 +12,6 @@
 
 enum
 {
-    MAX_HEAT_BYTES = 240000,
     MAX_RUNS_TRACED = 30000
 };
 
@@ -162,7 +161,7 @@ static void draw_shade(Markup *svg, const View *view, const Grid *grid, const Ru
 /* Worst first, each over the one before. False, with part of it drawn, if it is too intricate. */
 static bool draw_shades(Markup *svg, const View *view, const Surface *surface, const double *floors)
 {
-    size_t limit = svg->length + (size_t)(view->allowance * MAX_HEAT_BYTES);
+    size_t limit = svg->length + view->allowance / 3;
     bool fits = true;
 
     for (int shade = SHADES - 1; shade >= 0 && fits; shade--)

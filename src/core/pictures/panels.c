@@ -8,6 +8,7 @@
 #include "core/readers/zones.h"
 #include "core/studies/jackknife.h"
 #include "core/studies/sensitivity.h"
+#include "core/studies/terms.h"
 
 #define COMPARED_LEVEL 0.05 /* the jackknife's */
 
@@ -32,10 +33,13 @@ double profile_cost(const Events *events, const ProfilePlan *plan)
 {
     const Grid *grid = &plan->map.grid;
     double cells = (double)grid_cells(grid);
+    double turn = grid->frame.ground == GROUND_PLANE ? (double)INFINITY : grid->frame.turn;
+    /* The engine interpolates less the more of the earth a grid spans. */
+    double a_cell = 0.1 + 15 * grid->columns * grid->cell_width / turn;
     double a_site =
-        plan->metric == METRIC_MANHATTAN ? 8.0 * (grid->columns + grid->rows) : cells / 4;
+        plan->metric == METRIC_EUCLIDEAN ? a_cell * cells : 4.0 * (grid->columns + grid->rows);
 
-    return 2 * cells + events->site_count * (a_site + 500);
+    return 1.5 * cells + events->site_count * (a_site + 500);
 }
 
 void panel_leave_out(Markup *page, const char *function)
@@ -129,7 +133,9 @@ void panel_influence(Markup *page, const Scene *scene, const Method *method)
                 "Each event is left out in turn, and these change the profile most, so their "
                 "addresses and their link to the series deserve a second look. Influence does not "
                 "mean that an event is wrong.");
-    if (12 * (double)count * (double)grid_cells(&scene->surface->grid) > PANEL_BUDGET)
+    if (4 * (double)count * (double)grid_cells(&scene->surface->grid) +
+            lesser((double)count, FEW_EVENTS) * profile_cost(events, &method->plan) >
+        PANEL_BUDGET)
     {
         panel_leave_out(page, "geoprof_jackknife");
         return;

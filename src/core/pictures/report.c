@@ -46,7 +46,9 @@ static const char style[] =
     "background:#e6e9ed}.bar span{display:block;height:8px;background:#6f7d8c}"
     ".pair{display:flex;flex-wrap:wrap;gap:12px 36px}"
     "figure{flex:1 1 260px;margin:0}figcaption{font-size:13px}"
-    "@page{margin:14mm}@media print{body{max-width:none;padding:0;font-size:13px}}";
+    "@page{margin:14mm;@bottom-center{font:10px " FONTS ";color:#5a6270;"
+    "content:'A profile orders a search. It is not evidence against anyone. Page ' counter(page)}}"
+    "@media print{body{max-width:none;padding:0;font-size:13px}}";
 
 static void take_finding(void *context, const Finding *finding)
 {
@@ -148,8 +150,8 @@ static void panel_close_up(Markup *page, Markup *close_up)
     if (close_up->length == 0)
         return;
     panel_begin(page, "close-up", "Around the best cell",
-                "The same map, enlarged. A zone&#39;s edge is no sharp line on the ground: the "
-                "next street scores almost the same.");
+                "The same map, enlarged. A zone&#39;s edge is no boundary on the ground: what lies "
+                "beyond it is searched later, not ruled out.");
     markup_add(page, "%s</section>", close_up->text);
     host_free(close_up->text);
 }

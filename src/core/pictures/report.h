@@ -1,6 +1,6 @@
 /*
  * A series as one HTML page of under 1 MB, with no script and no outside request. Studies that
- * would take more than about a second are made smaller or left out, and the page says so.
+ * would take long are made smaller or left out, and the page says so.
  */
 #ifndef GEOPROF_REPORT_H
 #define GEOPROF_REPORT_H

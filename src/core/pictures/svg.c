@@ -236,8 +236,9 @@ void draw_page_maps(Markup *map, Markup *close_up, const Scene *scene)
 
     if (view_closer(&view, heat_core(scene->surface), &closer))
     {
-        view.allowance = closer.allowance = 0.5;
+        closer.allowance /= 2;
         draw_map(close_up, &closer, scene, sites, MAP_CLOSE_UP);
+        view.allowance -= (size_t)lesser((double)close_up->length, (double)closer.allowance);
     }
     draw_map(map, &view, scene, sites, MAP_IN_PAGE);
     host_free(sites);

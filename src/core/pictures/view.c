@@ -57,7 +57,7 @@ static void fit_view(View *view, Box flat, double most_height)
 
 View view_of(const Grid *grid, const Point *points, size_t count)
 {
-    View view = {.frame = grid->frame, .window = grid_extent(grid), .allowance = 1};
+    View view = {.frame = grid->frame, .window = grid_extent(grid), .allowance = DETAIL_BYTES};
     Box shown = flat_extent(&view.frame, grid_extent(grid));
 
     if (view.frame.ground != GROUND_PLANE && longer_side(shown) > 2 * QUARTER_EARTH)

@@ -11,7 +11,8 @@
 enum
 {
     MAP_WIDTH = 720,
-    PATH_STEPS = 4 /* paths are in whole quarters of a pixel, which keeps them short */
+    DETAIL_BYTES = 660000, /* what one page may spend on heat and base maps */
+    PATH_STEPS = 4         /* paths are in whole quarters of a pixel, which keeps them short */
 };
 
 #define PATH_TRANSFORM "transform='scale(.25)'"
@@ -24,7 +25,7 @@ typedef struct
     double height;
     bool stretched;   /* too much of the earth for true shapes: plain coordinates are drawn */
     Box window;       /* holds all of the grid that shows, in its own coordinates */
-    double allowance; /* this map's share of the bytes that one page may spend on detail */
+    size_t allowance; /* this map's part of DETAIL_BYTES */
 } View;
 
 /* Shows the whole grid, and those of `points` that are near it. */
