@@ -125,7 +125,8 @@ def test_each_spot_has_the_colour_of_its_hit_score(db, side):
     xs, ys = 395000 + 10000 * along, 4505000 - 10000 * along
     scores = rossmo_exact(XY, xs, ys, 700)
     scores[np.ix_(ys > 4502000, xs > 402000)] = np.nan
-    classes = np.searchsorted(list(SHADES), hit_scores(scores))
+    # A zone takes the cell that carries it past its level.
+    classes = np.searchsorted(list(SHADES), hit_scores(scores) - 0.999 / np.isfinite(scores).sum())
     colours = [*SHADES.values(), UNSCORED]
     reach, seen, wrong = max(side // 100, 1) * (side > 20), set(), []
     for row, column in np.random.default_rng(0).integers(side // 10, side * 0.9, (3000, 2)):
@@ -322,7 +323,7 @@ def test_the_most_intricate_input_stays_under_a_megabyte(db):
         {scatter(spot(40), 20000)}, repeat('😀', 9999), {Sample(noise, top=500).sql},
         {scatter(f"ST_Buffer({spot(20)}, 9, 64)", 300)}, array_fill(repeat('😀', 999), '{{300}}'),
         {lines})""")
-    assert len(page) < 1e6
+    assert 6e5 < len(page) < 1e6
     assert "close-up" in panels(parse_page(page))
     for phrase in ["it is sampled", "too dense", "One event site in 10", "best 100 of 300 places"]:
         assert phrase in page

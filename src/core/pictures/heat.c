@@ -24,8 +24,7 @@ bool zone_is_swollen(double share, double level)
     return share > 1.1 * level;
 }
 
-/* Tied cells take the shade of their hit score, so that a plain of equal scores looks cold. */
-static bool shade_floors(const Surface *surface, double floors[SHADES])
+bool shade_floors(const Surface *surface, double floors[SHADES])
 {
     double levels[SHADES - 1];
 

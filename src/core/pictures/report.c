@@ -215,7 +215,8 @@ static void panel_zones(Markup *page, const Scene *scene, const Ranking *ranking
                        : "");
 }
 
-static void place_row(Markup *page, const Scene *scene, Ranking *ranking, size_t index)
+static void place_row(Markup *page, const Scene *scene, Ranking *ranking, const double *shades,
+                      size_t index)
 {
     const Frame *frame = &scene->surface->grid.frame;
     const Standing *standing = &scene->standings[index];
@@ -233,7 +234,7 @@ static void place_row(Markup *page, const Scene *scene, Ranking *ranking, size_t
                    standing->distance > 0 ? " outside the area" : "on ground that was left out");
         return;
     }
-    while (shade < SHADES - 1 && search.hit_score > heat_shades[shade].level)
+    while (shade < SHADES - 1 && standing->score < shades[shade])
         shade++;
     markup_add(page, "<td>%s</td><td>%s ", area_words(frame, search.search_area).text,
                percent_words(search.hit_score).text);
@@ -247,7 +248,9 @@ static void panel_places(Markup *page, const Scene *scene, Ranking *ranking)
     size_t misses = scene->standing_count - hits;
     size_t listed =
         (size_t)lesser((double)hits + lesser((double)misses, LISTED_MISSES), LISTED_PLACES);
+    double shades[SHADES];
 
+    shade_floors(scene->surface, shades);
     panel_begin(page, "places", "Places, in order of search",
                 "A hit score of 5% means that a search of the best ground first reaches the place "
                 "within 5% of the area. It is no measure of guilt: in any list some place comes "
@@ -255,7 +258,7 @@ static void panel_places(Markup *page, const Scene *scene, Ranking *ranking)
     markup_add(page, "<table><thead><tr><th style='width:56px'>Rank</th><th class='name'>Place</th>"
                      "<th>Area searched to reach it</th><th>Hit score</th></tr></thead>");
     for (size_t i = 0; i < listed; i++)
-        place_row(page, scene, ranking, i);
+        place_row(page, scene, ranking, shades, i);
     markup_add(page, "</table><p class='aside'>");
     if (misses > 0)
         markup_add(page,
