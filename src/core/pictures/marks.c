@@ -31,6 +31,7 @@ typedef struct
     size_t site_count;
     Box *taken; /* in pixels, so `bottom` is the upper edge */
     size_t taken_count, taken_capacity;
+    size_t first_label; /* in `taken`; marks come before */
     Omissions omissions;
 } Sheet;
 
@@ -78,18 +79,60 @@ static void take(Sheet *sheet, Box box)
     sheet->taken[sheet->taken_count++] = box;
 }
 
-static bool is_free(const Sheet *sheet, Box box)
+static bool meet(Box one, Box other)
 {
-    for (size_t i = 0; i < sheet->taken_count; i++)
-    {
-        Box other = sheet->taken[i];
+    return one.left < other.right && other.left < one.right && one.bottom < other.top &&
+           other.bottom < one.top;
+}
 
-        if (box.left < other.right && other.left < box.right && box.bottom < other.top &&
-            other.bottom < box.top)
+static bool is_free(const Sheet *sheet, Box box, size_t first)
+{
+    for (size_t i = first; i < sheet->taken_count; i++)
+        if (meet(box, sheet->taken[i]))
             return false;
-    }
     return box.left > 2 && box.right < MAP_WIDTH - 2 && box.bottom > 2 &&
            box.top < sheet->view->height - 2;
+}
+
+/* A label with no line to its mark must not lie beside another, or it may be taken for that one's.
+ */
+static bool is_unmistakable(const Sheet *sheet, Point mark, Box label)
+{
+    Box around = {label.left - 3, label.bottom - 3, label.right + 3, label.top + 3};
+
+    for (size_t i = 0; i < sheet->first_label; i++)
+    {
+        Point other = box_middle(sheet->taken[i]);
+
+        if (meet(around, sheet->taken[i]) && hypot(other.x - mark.x, other.y - mark.y) > 1)
+            return false;
+    }
+    return true;
+}
+
+static Point nearest_in(Box box, Point point)
+{
+    return (Point){clamped(point.x, box.left, box.right), clamped(point.y, box.bottom, box.top)};
+}
+
+/* Takes the room for a line from a mark to its label, unless it would cross another label. */
+static bool take_leader(Sheet *sheet, Point mark, Box label)
+{
+    Point end = nearest_in(label, mark);
+    Box steps[3];
+
+    for (int i = 0; i < 3; i++)
+    {
+        double share = 0.4 + 0.25 * i;
+
+        steps[i] = box_around(
+            (Point){mark.x + (end.x - mark.x) * share, mark.y + (end.y - mark.y) * share}, 1, 1);
+        if (!is_free(sheet, steps[i], sheet->first_label))
+            return false;
+    }
+    for (int i = 0; i < 3; i++)
+        take(sheet, steps[i]);
+    return true;
 }
 
 static void put_mark(Sheet *sheet, Symbol symbol, Point pixel)
@@ -102,8 +145,7 @@ static void put_mark(Sheet *sheet, Symbol symbol, Point pixel)
 
 static void draw_leader(Markup *svg, Point mark, Box label, const char *ink)
 {
-    Point end = {clamped(mark.x, label.left, label.right),
-                 clamped(mark.y, label.bottom, label.top)};
+    Point end = nearest_in(label, mark);
     double start = 4 / hypot(end.x - mark.x, end.y - mark.y);
     Words line = words_of("M%.1f %.1fL%.1f %.1f", mark.x + (end.x - mark.x) * start,
                           mark.y + (end.y - mark.y) * start, end.x, end.y);
@@ -120,8 +162,8 @@ static void put_label(Sheet *sheet, Point mark, const char *text, const char *in
     Point half = {text_width(text, MAP_LABEL_CHARACTERS) * LABEL_SIZE / 2 + 1, LABEL_SIZE * 0.6};
 
     host_tick();
-    for (int ring = 0; ring < 4; ring++)
-        for (size_t i = 0; i < sizeof sides / sizeof *sides; i++)
+    for (int ring = 0; ring < 5; ring++)
+        for (size_t i = 0; i < (ring == 0 ? 4 : sizeof sides / sizeof *sides); i++)
         {
             double gap = MARK_RADIUS + 0.5 + 10 * ring / hypot(sides[i].x, sides[i].y);
             Point at = {mark.x + sides[i].x * (gap + half.x), mark.y + sides[i].y * (gap + half.y)};
@@ -129,7 +171,8 @@ static void put_label(Sheet *sheet, Point mark, const char *text, const char *in
             /* The width is a guess, so the text is pinned at the end that faces its mark. */
             const char *anchor = sides[i].x > 0 ? "start" : sides[i].x < 0 ? "end" : "middle";
 
-            if (!is_free(sheet, box))
+            if (!is_free(sheet, box, 0) ||
+                !(ring == 0 ? is_unmistakable(sheet, mark, box) : take_leader(sheet, mark, box)))
                 continue;
             take(sheet, box);
             if (ring > 0)
@@ -290,6 +333,7 @@ Omissions draw_marks(Markup *svg, const View *view, const Scene *scene, const Po
                "<g class='labels' font-size='%g' font-weight='bold' stroke='#fff' "
                "stroke-width='3' stroke-linejoin='round' paint-order='stroke'>",
                LABEL_SIZE);
+    sheet.first_label = sheet.taken_count;
     /* The best places matter most, and then the events' numbers. */
     label_places(&sheet, 0, 3);
     for (size_t i = 0; i < numbered; i++)

@@ -254,17 +254,18 @@ static void panel_places(Markup *page, const Scene *scene, Ranking *ranking)
     panel_begin(page, "places", "Places, in order of search",
                 "A hit score of 5% means that a search of the best ground first reaches the place "
                 "within 5% of the area. It is no measure of guilt: in any list some place comes "
-                "first, and one in twenty random addresses on the map scores that well.");
+                "first, and one in twenty random spots on the map scores that well.");
     markup_add(page, "<table><thead><tr><th style='width:56px'>Rank</th><th class='name'>Place</th>"
                      "<th>Area searched to reach it</th><th>Hit score</th></tr></thead>");
     for (size_t i = 0; i < listed; i++)
         place_row(page, scene, ranking, shades, i);
     markup_add(page, "</table><p class='aside'>");
     if (misses > 0)
-        markup_add(page,
-                   "Outside the scored area: %s, neither ranked nor ruled out. A larger area would "
-                   "rank them. ",
-                   count_words(misses, "place").text);
+        markup_add(
+            page,
+            "Outside the scored area: %s, neither ranked nor ruled out. Only a profile over a "
+            "wider area can rank them. ",
+            count_words(misses, "place").text);
     if (listed < scene->standing_count)
         markup_add(page, "These are the first %zu of %s; <code>geoprof_rank</code> lists all.",
                    listed, count_words(scene->standing_count, "place").text);
