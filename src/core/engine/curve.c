@@ -130,6 +130,16 @@ KERNEL void squared_kernel(const Curve *curve, bool logarithms, double near, dou
                 vector_exp(log_gain + power * vector_log(offset + squares[i] * factor, false));
         return;
     }
+    if (student)
+    {
+        Curve own = *curve;
+        double factor = 1 / (own.scale * own.scale);
+
+        for (size_t i = 0; i < count; i++)
+            squares[i] =
+                own.log_gain - own.f * vector_log(lesser(1 + squares[i] * factor, 1e308), true);
+        return;
+    }
     for (size_t i = 0; i < count; i++)
         squares[i] = sqrt(squares[i]);
     apply(curve, logarithms, squares, count);
@@ -230,7 +240,8 @@ double curve_roughness(const Curve *curve, bool logarithms, double near, double 
     case CURVE_TABLE:
         return table_roughness(curve, near, far);
     case CURVE_STUDENT:
-        return (greater(2 * curve->f, 1.2) + 2) / sqrt(near * near + scale * scale);
+        return (logarithms ? CONE + curve->f / 10 : greater(2 * curve->f, 1.2) + 2) /
+               sqrt(near * near + scale * scale);
     }
     return INFINITY;
 }
