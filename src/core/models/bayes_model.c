@@ -23,7 +23,7 @@ const Parameter kernel_parameters[] = {
 /* A compromise between everyday trips and simulated series of seven shapes. It has no scale. */
 const BayesModel default_model = {
     .usual_spread = 1,
-    .center = {.share = 0.3, .events = 8, .tails = 3, .least_scale = 0.25},
-    .anchor = {.width = 0.4, .locality = 0.6, .tails = 2, .wide_share = 0.35, .wide_width = 2.5},
-    .next_event = {.width = 0.6, .locality = 0.7, .tails = 2, .wide_share = 0.4, .wide_width = 1.2},
+    .center = {.share = 0.3, .events = 8, .tails = 2.5, .least_scale = 0.2},
+    .anchor = {.width = 0.45, .locality = 0.7, .tails = 2, .wide_share = 0.35, .wide_width = 2.5},
+    .next_event = {.width = 0.7, .locality = 0.7, .tails = 2, .wide_share = 0.4, .wide_width = 1.5},
 };

@@ -18,7 +18,7 @@ enum
 {
     MAX_RUNGS = 256,
     QUICK_LATTICE = 12, /* points a side with which a rung's mass is found, to about 1% */
-    FINE_LATTICE = 32
+    FINE_LATTICE = 20
 };
 
 /* Its density at z is exp(log_gain + m * sum of w_i * log curve(|x_i - z|)). */

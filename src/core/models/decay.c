@@ -13,7 +13,8 @@
 enum
 {
     BATCH = 512,
-    MOST_FITTED_KNOTS = 32,
+    MOST_EVEN_SPANS = 30,
+    MOST_FITTED_KNOTS = 64,
     TABLE_ROUNDS = 300
 };
 
@@ -299,18 +300,24 @@ static void improve_table(const Journeys *journeys, const double *at, double *va
     host_tick();
 }
 
-/* Knots stand at 0 and at even quantiles; the last, of value 0, beyond the longest journey. */
+/*
+ * Knots stand at 0 and at even quantiles. The last span is halved again and again, since a tail is
+ * far from straight. The last knot, of value 0, is beyond the longest journey.
+ */
 static Curve table_curve(const Journeys *journeys)
 {
-    int spans = (int)clamped(round(cbrt(journeys->count)), 2, MOST_FITTED_KNOTS - 2);
+    int spans = (int)clamped(round(cbrt(journeys->count)), 2, MOST_EVEN_SPANS);
+    int halvings = (int)greater(log2((double)journeys->count / spans / 5), 0);
     double *distances = NEW_ZEROED(double, MOST_FITTED_KNOTS);
     double *values = NEW_ZEROED(double, MOST_FITTED_KNOTS);
     int knots = 1;
 
-    for (int span = 1; span <= spans + 1; span++)
+    for (int span = 1; span <= spans + halvings; span++)
     {
-        distances[knots] = span <= spans ? quantile(journeys, (double)span / spans)
-                                         : length_of(1.25 * journeys->longest);
+        double share = (span < spans ? span : spans - exp2(spans - span - 1)) / spans;
+
+        distances[knots] = span < spans + halvings ? quantile(journeys, share)
+                                                   : length_of(1.25 * journeys->longest);
         if (distances[knots] - distances[knots - 1] >= MIN_DISTANCE)
             values[knots++ - 1] = 1;
     }

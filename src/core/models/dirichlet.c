@@ -300,7 +300,8 @@ static void run_chain(void *context, int index)
     chain->data = data;
     chain->random = random_stream(run->seed, (uint64_t)index);
     /* Groups merge more readily than they split, so every chain starts with too many. */
-    chain->sigma = isnan(data->sigma) ? data->spacing * (0.5 + sqrt(data->count) / 4) : data->sigma;
+    chain->sigma =
+        isnan(data->sigma) ? data->spacing * (0.25 + sqrt(data->count) / 8) : data->sigma;
     chain->concentration = 1;
     chain->count = 0;
     for (size_t i = 0; i < sites; i++)
@@ -321,7 +322,7 @@ static void run_chain(void *context, int index)
 
 Draws dirichlet_draws(const MixtureData *data, int64_t seed)
 {
-    int sweeps = (int)clamped(12000 / sqrt(data->count), 200, 3000);
+    int sweeps = (int)clamped(24000 / sqrt(data->count), 200, 2500);
     Run run = {data, seed, sweeps / 4, sweeps - sweeps / 4, {0}};
     int count = CHAINS * run.kept;
 

@@ -8,7 +8,16 @@
 #include "core/models/layout.h"
 #include "core/models/profile.h"
 
-/* The prior keeps this share of the surface, so that cells far from every source have an order. */
+/* A prior on the sources that is only as wide as the series splits one source in two too readily.
+ */
+#define PRIOR_BREADTH 3
+
+/*
+ * Real scatter is not normal, so a large group is surer of its source than it should be, and the
+ * order of the cells off its peak would be luck. These shares of the surface give them one: a halo
+ * round each source as wide as its scatter, and the prior.
+ */
+#define HALO_SHARE 0.02
 #define PRIOR_SHARE 1e-3
 
 /* Beliefs this close, in the logarithm of their deviation and in deviations, are drawn as one. */
@@ -60,25 +69,27 @@ bool mixture_fit(const Events *events, double sigma, int64_t seed, Mixture *mixt
 
     Frame frame = centered_frame(events);
     Point *places = NEW(Point, count);
-    double unit = isnan(sigma) ? 0 : 3 * sigma;
+    double unit = isnan(sigma) ? 0 : PRIOR_BREADTH * sigma;
 
     for (int i = 0; i < count; i++)
     {
         places[i] = frame_flatten(&frame, events->sites[i].at);
-        unit = greater(unit, hypot(places[i].x, places[i].y));
+        unit = greater(unit, PRIOR_BREADTH * hypot(places[i].x, places[i].y));
     }
     if (unit < MIN_DISTANCE || (isnan(sigma) && count < 2))
         return false;
     for (int i = 0; i < count; i++)
         places[i] = (Point){places[i].x / unit, places[i].y / unit};
 
-    double spacing = isnan(sigma) ? median_spacing(events) / unit : 0;
+    double spacing = isnan(sigma) ? 2 * median_spacing(events) / unit : 0;
 
     *mixture =
         (Mixture){events, frame, unit,
                   .data = {places, count, isnan(sigma) ? sigma : greater(sigma / unit, LEAST_SIGMA),
                            greater(spacing, LEAST_SIGMA)}};
     mixture->draws = dirichlet_draws(&mixture->data, seed);
+    for (int draw = 0; draw < mixture->draws.count; draw++)
+        mixture->sigma += mixture->draws.sigmas[draw] / mixture->draws.count;
     return true;
 }
 
@@ -92,9 +103,9 @@ Point mixture_point(const Mixture *mixture, Point place)
 static Bumps drawn_bumps(const Mixture *mixture)
 {
     const Draws *draws = &mixture->draws;
-    double event_mass = (1 - PRIOR_SHARE) / draws->count / mixture->events->count;
+    double event_mass = 1.0 / draws->count / mixture->events->count;
     Bumps bumps = {0};
-    size_t total = 1; /* room for the prior */
+    size_t total = 0;
 
     for (int draw = 0; draw < draws->count; draw++)
         total += (size_t)draws->groups[draw];
@@ -148,7 +159,7 @@ static Bump merged(Bump a, Bump b)
 static Bumps distinct_bumps(Bumps all, double least_variance)
 {
     Keyed *keys = NEW(Keyed, all.count);
-    Bumps few = {NEW(Bump, all.count + 1), 0};
+    Bumps few = {NEW(Bump, all.count), 0};
 
     for (size_t i = 0; i < all.count; i++)
     {
@@ -167,30 +178,42 @@ static Bumps distinct_bumps(Bumps all, double least_variance)
             few.items[few.count++] = bump;
         host_tick_at(i);
     }
-    few.items[few.count++] = (Bump){{{0, 0}, greater(1, least_variance)}, PRIOR_SHARE};
     host_free(keys);
     host_free(all.items);
     return few;
 }
 
-/* No source is less sure than that of one site alone: a normal of sigma, drawn toward the middle.
- */
-static Box mixture_area(const Mixture *mixture)
+/* Frees `sharp`. */
+static Bumps with_halos(Bumps sharp, double sigma)
 {
-    double margin = 0;
+    Bumps all = {NEW(Bump, 2 * sharp.count + 1), 0};
 
-    for (int draw = 0; draw < mixture->draws.count; draw++)
-        margin += 3 * lesser(mixture->draws.sigmas[draw], 1) * mixture->unit / mixture->draws.count;
-    return frame_widen(&mixture->events->frame, METRIC_EUCLIDEAN, mixture->events->extent, margin,
-                       margin);
+    for (size_t i = 0; i < sharp.count; i++)
+    {
+        Bump bump = sharp.items[i];
+
+        all.items[all.count++] = (Bump){bump.belief, (1 - HALO_SHARE - PRIOR_SHARE) * bump.mass};
+        bump.belief.variance += sigma * sigma;
+        all.items[all.count++] = (Bump){bump.belief, HALO_SHARE * bump.mass};
+        host_tick_at(i);
+    }
+    all.items[all.count++] = (Bump){{{0, 0}, 1}, PRIOR_SHARE};
+    host_free(sharp.items);
+    return all;
 }
 
 Surface mixture_surface(const Mixture *mixture, const GridOptions *options)
 {
-    Map map = density_map(mixture->events, options, mixture_area(mixture));
+    const Events *events = mixture->events;
+    /* No source is less sure than that of one site alone, which is a normal of sigma about it. */
+    double margin = 3 * mixture->sigma * mixture->unit;
+    Map map =
+        density_map(events, options,
+                    frame_widen(&events->frame, METRIC_EUCLIDEAN, events->extent, margin, margin));
     /* A bump under half a cell wide would be hit or missed by the cells' centres, by luck. */
     double least = lesser(grid_cell_size(&map.grid) / 2 / mixture->unit, 1e60);
-    Bumps bumps = distinct_bumps(drawn_bumps(mixture), least * least);
+    Bumps sharp = distinct_bumps(drawn_bumps(mixture), least * least);
+    Bumps bumps = distinct_bumps(with_halos(sharp, mixture->sigma), least * least);
     Site *sources = NEW(Site, bumps.count);
     double *widths = NEW(double, bumps.count);
     Field field = {sources,

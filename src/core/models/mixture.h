@@ -22,6 +22,7 @@ typedef struct
     double unit; /* metres: the standard deviation of the prior on a source */
     MixtureData data;
     Draws draws;
+    double sigma; /* the draws' mean, in units */
 } Mixture;
 
 /* `sigma` is in metres, or NaN to infer it, for which it needs two distinct sites. */

@@ -134,10 +134,7 @@ static void name_sources(const Mixture *mixture, int count, Attribution *attribu
     Group *groups = NEW_ZEROED(Group, count);
     Keyed *order = NEW(Keyed, count);
     int *numbers = NEW(int, count);
-    double sigma = 0;
 
-    for (int draw = 0; draw < mixture->draws.count; draw++)
-        sigma += mixture->draws.sigmas[draw] / mixture->draws.count;
     for (int group = 0; group < count; group++)
         order[group] = (Keyed){0, (size_t)group};
     for (int i = 0; i < mixture->data.count; i++)
@@ -155,7 +152,8 @@ static void name_sources(const Mixture *mixture, int count, Attribution *attribu
     {
         int group = attributions[i].source;
 
-        attributions[i].at = mixture_point(mixture, group_belief(groups[group], sigma).mean);
+        attributions[i].at =
+            mixture_point(mixture, group_belief(groups[group], mixture->sigma).mean);
         attributions[i].source = numbers[group];
     }
     host_free(groups);
