@@ -1,0 +1,121 @@
+"""Decay curves against their formulas, and fits against simulated journeys."""
+
+import json
+
+import numpy as np
+import pytest
+
+from support import plane_distances, points, rossmo_curve
+
+CURVES = [
+    {"kind": "rossmo", "b": 700, "f": 3.5, "g": 2},
+    {"kind": "linear", "scale": 6000},
+    {"kind": "exponential", "scale": 1500},
+    {"kind": "normal", "peak": 2000, "scale": 900},
+    {"kind": "lognormal", "peak": 800, "shape": 0.7},
+    {"kind": "truncated_exponential", "peak": 1200, "scale": 800},
+    {"kind": "table", "distances": [0, 500, 2000, 5000], "values": [2, 8, 3, 0]},
+]
+each_curve = pytest.mark.parametrize("decay", CURVES, ids=lambda decay: decay["kind"])
+
+
+def formula(decay, d):
+    peak, scale = decay.get("peak"), decay.get("scale")
+    return {
+        "rossmo": lambda: rossmo_curve(d, decay["b"], decay["f"], decay["g"]),
+        "linear": lambda: np.maximum(1 - d / scale, 0),
+        "exponential": lambda: np.exp(-d / scale),
+        "normal": lambda: np.exp(-((d - peak) / scale) ** 2 / 2),
+        "lognormal": lambda: np.exp(-(np.log(d / peak) / decay["shape"]) ** 2 / 2),
+        "truncated_exponential": lambda: np.where(d < peak, d / peak, np.exp((peak - d) / scale)),
+        "table": lambda: np.interp(d, decay["distances"], decay["values"], right=0),
+    }[decay["kind"]]()
+
+
+RADII = np.geomspace(0.01, 1e9, 400000)
+
+
+def within(decay):
+    """The integral of r K(r) up to each of RADII."""
+    return np.cumsum(RADII * formula(decay, RADII) * np.gradient(RADII))
+
+
+def journeys(decay, count=20000):
+    shares = within(decay)
+    return np.interp(np.random.default_rng(5).uniform(size=count), shares / shares[-1], RADII)
+
+
+def fit(db, distances, kind=None):
+    return db.value("SELECT geoprof_fit_decay(%s::float8[], %s)", list(distances), kind)
+
+
+@each_curve
+def test_values_follow_the_formula(db, decay):
+    distances = np.array([1, 300, 700, 1200, 2500, 4999, 7000.0])
+    values = db.column("SELECT geoprof_decay_at(%s, d) FROM unnest(%s::float8[]) AS d",
+                       json.dumps(decay), list(distances))
+    np.testing.assert_allclose(values, formula(decay, distances), rtol=1e-10)
+
+
+@each_curve
+@pytest.mark.parametrize("metric", ["manhattan", "euclidean"])
+def test_surface_sums_the_curve(db, decay, metric):
+    events = np.random.default_rng(1).uniform(0, 6000, (9, 2))
+    raster = db.raster(f"geoprof_surface({points(events)}, decay => %s, metric => %s, "
+                       "scale => 'raw', cells => 5000)", json.dumps(decay), metric)
+    exact = sum(formula(decay, plane_distances(event, raster.xs, raster.ys, metric))
+                for event in events)
+    np.testing.assert_allclose(raster.scores, exact, rtol=1e-5, atol=1e-9 * exact.max())
+
+
+@pytest.mark.parametrize("decay", CURVES[:-1], ids=lambda decay: decay["kind"])
+def test_the_best_fit_recovers_kind_and_parameters(db, decay):
+    fitted = fit(db, journeys(decay))
+    del fitted["fit"]
+    assert fitted == pytest.approx(decay, rel=0.06)
+
+
+@each_curve
+def test_the_reported_likelihood_is_that_of_the_distances(db, decay):
+    distances = journeys(decay, 300)
+    fitted = fit(db, distances, decay["kind"].upper())
+
+    def likelihood(curve):
+        return np.log(distances * formula(curve, distances) / within(curve)[-1]).sum()
+
+    assert fitted["fit"]["log_likelihood"] == pytest.approx(likelihood(fitted), abs=0.02)
+    assert decay["kind"] == "table" or likelihood(fitted) > likelihood(decay)
+    assert db.value("SELECT geoprof_decay_at(%s, 900)", json.dumps(fitted)) > 0
+    assert fit(db, distances[::-1], decay["kind"]) == fitted
+
+
+def test_a_fitted_table_follows_the_journeys(db):
+    truth, fitted = within(CURVES[3]), within(fit(db, journeys(CURVES[3]), "table"))
+    assert np.abs(fitted / fitted[-1] - truth / truth[-1]).max() < 0.015
+
+
+@pytest.mark.parametrize("distances", [[1e-100, 1e100], [1e-100, 2e-100], [9e99, 1e100],
+                                       [5, 5, 5, 5.001], [1] * 50 + [1e9]])
+@pytest.mark.parametrize("kind", [None] + [decay["kind"] for decay in CURVES])
+def test_any_fit_can_be_read_back(db, distances, kind):
+    db.execute("""DO $$ BEGIN PERFORM geoprof_decay_at(geoprof_fit_decay(%s::float8[], %s), 1);
+                  EXCEPTION WHEN numeric_value_out_of_range THEN END $$""", distances, kind)
+
+
+@pytest.mark.parametrize("decay, complaint", [
+    ('[]', "must be a JSON object"),
+    ('{"scale": 1}', 'lacks the key "kind"'),
+    ('{"kind": 3}', "must be a string"),
+    ('{"kind": "linear", "scale": "9"}', '"scale" in decay takes only numbers'),
+    ('{"kind": "linear", "scale": 1e999}', '"scale" in decay takes only numbers'),
+    ('{"kind": "linear", "scale": 9, "peak": 1}', 'unknown key "peak"'),
+    ('{"kind": "table", "distances": [1, 2], "values": [1]}', "2 distances but 1 values"),
+    ('{"kind": "table", "distances": [2, 2], "values": [1, 1]}', "not above the one before"),
+    ('{"kind": "table", "distances": [1, 2], "values": [0, 0]}', "every value"),
+    ('{"kind": "table", "distances": [1, [2]], "values": [1, 1]}', "takes only numbers"),
+    ('{"kind": "table", "distances": [], "values": []}', "at least two"),
+    ('{"kind": "table", "distances": {}, "values": []}', "must be an array"),
+])
+def test_a_bad_decay_is_named(db, decay, complaint):
+    error = db.error("SELECT geoprof_decay_at(%s, 1)", decay)
+    assert error.sqlstate == "22023" and complaint in error.message_primary and error.message_hint
