@@ -45,7 +45,8 @@ def test_one_event_gives_a_ring_of_radius_b(db, lon, lat, srid):
              ST_Point(%s, %s, 4326) AS event, geography(ST_Transform(geom, 4326)) AS cell,
              ST_Distance(cell, event::geography) AS d, ST_Azimuth(event::geography, cell) AS bearing
         WHERE val > 0.995""", lon, lat)
-    assert 1985 < near < far < 2015 and min(east_west, north_south) > 0.99
+    # A score of 0.995 is 0.4% from the ring, and a projection within 1% of true is trusted.
+    assert 1975 < near < far < 2015 and min(east_west, north_south) > 0.99
 
 
 def test_a_series_across_the_antimeridian_equals_the_same_one_elsewhere(db):

@@ -1,0 +1,82 @@
+"""Memory stays flat over many calls, is small in one, and limits are refused before it is used."""
+
+import pytest
+
+from catalog import EVENTS, POINT, SURFACE, public_functions
+from long_calls import Backend
+
+PAST_LIMITS = [
+    f"geoprof_surface({EVENTS}, cells => 64000001)",
+    f"geoprof_surface({EVENTS}, cell_size => 0.01)",
+    f"geoprof_surface({EVENTS}, 500, area => ST_MakeEnvelope(0, 0, 70000, 1, 32618), cell_size => 1)",
+    "mnnd(array_fill(NULL::geometry, '{10000001}'))",
+    f"geoprof_bayes({EVENTS}, cell_size => 0.01)",
+    f"geoprof_simulate({POINT}, 10000001, 100)",
+    f"geoprof_significance({EVENTS}, runs => 2000000000)",
+    f"geoprof_significance({EVENTS}, runs => 99999, cells => 60000000)",
+    f"geoprof_sensitivity({EVENTS}, factors => array_fill(1, '{{1000}}'), from_event => 2, "
+    "cells => 60000000)",
+    f"geoprof_jackknife(geoprof_simulate({POINT}, 20000, 100), 100, cells => 60000000)",
+    f"geoprof_stability(geoprof_simulate({POINT}, 20000, 100), 100, cells => 60000000)",
+    f"geoprof_outliers(geoprof_simulate({POINT}, 20000, 100), 2000000000)",
+    f"geoprof_network_distances(array_fill({POINT}, '{{9000}}'), array_fill({POINT}, '{{9000}}'), "
+    "$$SELECT 'SRID=32618;LINESTRING(401000 4501000, 401001 4501000)'::geometry AS geom$$)"]
+
+
+@pytest.mark.parametrize("call", PAST_LIMITS, ids=lambda call: call[:call.index("(")])
+def test_input_past_a_limit_is_refused_at_once(db, call):
+    with Backend(db) as backend:
+        backend.connection.execute(f"SELECT geoprof_peak({SURFACE})")
+        backend.limit("as", (backend.status("VmSize") + 150000) * 1024)
+        start = backend.processor_seconds()
+        assert backend.connection.error(f"SELECT {call}").sqlstate == "54000"
+        assert backend.processor_seconds() - start < 1
+
+
+def test_running_out_of_memory_is_an_ordinary_error(db):
+    with Backend(db) as backend:
+        backend.connection.execute(f"SELECT geoprof_peak({SURFACE})")
+        backend.limit("as", (backend.status("VmSize") + 150000) * 1024)
+        for cells in 64000000, 25000000, 15000000:
+            assert backend.connection.error(
+                f"SELECT geoprof_surface({EVENTS}, cells => {cells})").sqlstate == "53200"
+        assert backend.connection.value(f"SELECT ST_Width({SURFACE})") > 0
+
+
+@pytest.mark.parametrize("options", [
+    "metric => 'euclidean'", "combine => 'geometric_mean'", "f => 9",
+    f"area => ST_Buffer({POINT}, 2000)"])
+def test_a_call_needs_at_most_four_times_its_raster(db, options):
+    with Backend(db) as backend:
+        backend.connection.execute(f"SELECT geoprof_peak({SURFACE})")
+        assert backend.peak_megabytes(
+            f"SELECT geoprof_surface({EVENTS}, cells => 9000000, {options}) IS NULL") < 4 * 36 / 1.049
+
+
+def test_a_million_calls_in_one_query_hold_memory_flat(db):
+    query = f"""SELECT sum(mnnd(ARRAY[{POINT}, p]) + geoprof_hit_score(surface, p)
+                           + ST_Width(geoprof_surface(ARRAY[p], 5, cells => 1)))
+                FROM {SURFACE} AS surface,
+                     (SELECT ST_Point(generate_series(1, {{}}) % 2000 + 400000, 4501000, 32618)) AS q(p)"""
+    with Backend(db) as backend:
+        backend.connection.execute(query.format(1000))
+        assert backend.peak_megabytes(query.format(340000)) < 4
+
+
+def test_calls_of_every_function_hold_a_connection_flat(db):
+    with Backend(db) as backend:
+        for function in public_functions(db):
+            # A prepared plan would keep the result of an immutable call.
+            loop = """DO $loop$ BEGIN FOR i IN 1..{} LOOP
+                       EXECUTE $call${}$call$; END LOOP; END $loop$"""
+            if function.writes:
+                continue
+            backend.connection.execute(loop.format(5, function.query()))
+            before = held_bytes(backend)
+            backend.connection.execute(loop.format(40, function.query()))
+            assert held_bytes(backend) - before < 2000, function
+
+
+def held_bytes(backend):
+    return backend.connection.value("""SELECT sum(used_bytes) FROM pg_backend_memory_contexts
+                                       WHERE name ~ '^(TopMemory|geoprof|SPI Plan|CachedPlan)'""")
