@@ -70,7 +70,7 @@ class Backend:
     def __init__(self, db):
         self.watcher = db
         self.connection = db.another()
-        self.connection.execute("SET client_min_messages = error; SET jit = off; LOAD 'geoprof'")
+        self.connection.execute("SET client_min_messages = error; SET jit = off; SELECT geoprof_clean('{}')")
         self.pid = self.connection.value("SELECT pg_backend_pid()")
         self.proc = Path(f"/proc/{self.pid}")
 

@@ -10,7 +10,7 @@ from catalog import EVENTS, members, public_functions
 DECOY_FUNCTIONS = [
     "format(text, text)", "format(text, text, text)", "format(text, text, text, text)",
     "format(text, name)", "format(text, regclass)", "quote_ident(text)", "now()", "md5(text)",
-    "unnest(text[])", "array_agg(gis.geometry)", "st_asewkb(gis.geometry)",
+    "cardinality(gis.geometry[])", "array_agg(gis.geometry)", "st_asewkb(gis.geometry)",
     "st_geomfromewkb(bytea)", "st_rastfromwkb(bytea)", "st_transform(gis.geometry, int)",
     "st_srid(gis.geometry)", "geoprof_define_aggregate(varchar, text, text)"]
 DECOY_OPERATORS = [("=", "int", "int"), ("=", "oid", "regtype"), ("=", "oid", "regclass"),
