@@ -54,13 +54,13 @@ class Function:
             values["geom"] = "ST_Transform(event, 4326)"
         return values | {name: SMALL[name] for name in self.names if name in SMALL}
 
-    def query(self, **changes):
-        """A query for the function's rows, or its value."""
-        values = self.arguments() | changes
+    def query(self, changes=None, source=EVENTS):
+        """A query for the function's rows, or its value. An aggregate runs over `source`."""
+        values = self.arguments() | (changes or {})
         listed = ", ".join(("" if self.is_aggregate else f"{name} => ") + f"({values[name]})::{kind}"
                            for name, kind in zip(self.names, self.types) if name in values)
         if self.is_aggregate:
-            return f"SELECT {self.name}({listed}) FROM unnest({EVENTS}) AS event"
+            return f"SELECT {self.name}({listed}) FROM unnest({source}) AS event"
         return f"SELECT * FROM {self.name}({listed})"
 
 

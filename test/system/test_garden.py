@@ -60,7 +60,7 @@ def as_text(db, function):
 def fault(db, function, select_list, changes):
     try:
         text = db.value(f"""SELECT string_agg(concat_ws(' ', {select_list}), ' ')
-                            FROM ({function.query(**changes)} OFFSET 0) AS result""")
+                            FROM ({function.query(changes)} OFFSET 0) AS result""")
     except psycopg2.Error as error:
         assert not db.connection.closed, f"crash with {changes}"
         is_sql = any(name in QUERY_ARGUMENTS and kind == "text" and name in changes

@@ -54,29 +54,26 @@ def test_a_call_needs_at_most_four_times_its_raster(db, options):
 
 
 def test_a_million_calls_in_one_query_hold_memory_flat(db):
-    query = f"""SELECT sum(mnnd(ARRAY[{POINT}, p]) + geoprof_hit_score(surface, p)
-                           + ST_Width(geoprof_surface(ARRAY[p], 5, cells => 1)))
-                FROM {SURFACE} AS surface,
-                     (SELECT ST_Point(generate_series(1, {{}}) % 2000 + 400000, 4501000, 32618)) AS q(p)"""
+    query = f"""
+        SELECT sum(mnnd(ARRAY[{POINT}, p]) + geoprof_hit_score(surface, p)
+                   + ST_Width(geoprof_surface(ARRAY[p], 5, cells => 1)))
+        FROM {SURFACE} AS surface,
+             (SELECT ST_Point(400000 + mod(generate_series(1, 340000), 2000), 4501000, 32618) AS p) q"""
     with Backend(db) as backend:
-        backend.connection.execute(query.format(1000))
-        assert backend.peak_megabytes(query.format(340000)) < 4
+        backend.connection.execute(query.replace("340000", "1000"))
+        assert backend.peak_megabytes(query) < 4
 
 
 def test_calls_of_every_function_hold_a_connection_flat(db):
+    # A prepared plan would keep the result of an immutable call.
+    db.execute("""CREATE PROCEDURE repeat_call(query text, times int) LANGUAGE plpgsql
+                  AS $$ BEGIN FOR i IN 1..times LOOP EXECUTE query; END LOOP; END $$""")
     with Backend(db) as backend:
         for function in public_functions(db):
-            # A prepared plan would keep the result of an immutable call.
-            loop = """DO $loop$ BEGIN FOR i IN 1..{} LOOP
-                       EXECUTE $call${}$call$; END LOOP; END $loop$"""
-            if function.writes:
-                continue
-            backend.connection.execute(loop.format(5, function.query()))
-            before = held_bytes(backend)
-            backend.connection.execute(loop.format(40, function.query()))
-            assert held_bytes(backend) - before < 2000, function
-
-
-def held_bytes(backend):
-    return backend.connection.value("""SELECT sum(used_bytes) FROM pg_backend_memory_contexts
-                                       WHERE name ~ '^(TopMemory|geoprof|SPI Plan|CachedPlan)'""")
+            held = []
+            for times in 10, 10, 40:
+                backend.connection.execute("CALL repeat_call(%s, %s)", function.query(), times)
+                held.append(backend.connection.value("""
+                    SELECT sum(used_bytes) FROM pg_backend_memory_contexts
+                    WHERE name ~ '^(TopMemory|geoprof|SPI Plan|CachedPlan)'"""))
+            assert held[2] - held[1] < 1000, function

@@ -104,6 +104,6 @@ def test_parallel_safe_functions_give_the_same_in_a_worker(db):
     for function, value in zip(functions, expected):
         # A volatile argument keeps the planner from working the call out in the leader.
         name, first = next(iter(function.arguments().items()))
-        query = function.query(**{name: f"CASE WHEN clock_timestamp() IS NOT NULL THEN {first} END"})
+        query = function.query({name: f"CASE WHEN clock_timestamp() IS NOT NULL THEN {first} END"})
         assert other.value(f"SELECT array_agg(q::text) FROM ({query}) AS q") == value, function
     other.close()

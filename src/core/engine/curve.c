@@ -5,6 +5,12 @@
 /* Where a curve depends on distance at all, it is a cone at its source: this much rough a metre. */
 #define CONE 2.6
 
+enum
+{
+    PIECE = 256,
+    FEW_KNOTS = 24
+};
+
 Curve curve_rossmo(double b, double f, double g)
 {
     return (Curve){.kind = CURVE_ROSSMO, .peak = b, .f = f, .g = g, .log_gain = -f * log(b)};
@@ -20,22 +26,48 @@ static int knot_before(const Curve *curve, double distance)
     return knot;
 }
 
+/* The stretch of a table from one knot to the next. Each end's value is over its length. */
+typedef struct
+{
+    double start, end, start_slope, end_slope;
+} Segment;
+
+KERNEL Segment segment_after(const Curve *curve, int knot)
+{
+    const double *at = curve->distances + knot;
+
+    if (knot == curve->knots - 1)
+        return (Segment){at[0], at[0], 0, 0};
+
+    double length = greater(at[1] - at[0], 1e-300);
+
+    return (Segment){at[0], at[1], curve->values[knot] / length, curve->values[knot + 1] / length};
+}
+
+KERNEL double segment_at(Segment segment, double distance)
+{
+    return segment.start_slope * (segment.end - distance) +
+           segment.end_slope * (distance - segment.start);
+}
+
 static double table_at(const Curve *curve, double distance)
 {
     int knot = knot_before(curve, distance);
-    const double *at = curve->distances + knot;
-    const double *value = curve->values + knot;
 
-    if (distance <= at[0])
-        return value[0];
-    if (knot == curve->knots - 1)
-        return 0;
-    return (value[0] * (at[1] - distance) + value[1] * (distance - at[0])) / (at[1] - at[0]);
+    if (distance <= curve->distances[knot])
+        return curve->values[knot];
+    return segment_at(segment_after(curve, knot), distance);
 }
 
 KERNEL double log_or_nothing(double x, bool fine)
 {
     return x > 1e-307 ? vector_log(x, fine) : -(double)INFINITY;
+}
+
+/* A table's values are already looked up. */
+KERNEL double straight_shape(CurveKind kind, Curve curve, double distance)
+{
+    return kind == CURVE_TABLE ? distance : (curve.scale - distance) * (1 / curve.scale);
 }
 
 /* `curve` is a copy, so that the compiler knows it for constant through a loop. */
@@ -49,7 +81,8 @@ KERNEL double log_shape(CurveKind kind, Curve curve, double distance, bool fine)
     case CURVE_ROSSMO:
         return (ratio > 1 ? -curve.f : -curve.g) * vector_log(greater(ratio, 2 - ratio), fine);
     case CURVE_LINEAR:
-        return log_or_nothing((curve.scale - distance) * (1 / curve.scale), fine);
+    case CURVE_TABLE:
+        return log_or_nothing(straight_shape(kind, curve, distance), fine);
     case CURVE_EXPONENTIAL:
         return -z;
     case CURVE_NORMAL:
@@ -59,8 +92,6 @@ KERNEL double log_shape(CurveKind kind, Curve curve, double distance, bool fine)
         return -z * z / 2;
     case CURVE_TRUNCATED_EXPONENTIAL:
         return z >= 0 ? -z : log_or_nothing(ratio, fine);
-    case CURVE_TABLE: /* already looked up */
-        return log_or_nothing(distance, fine);
     case CURVE_STUDENT:
         return -curve.f * vector_log(lesser(1 + z * z, 1e308), fine);
     }
@@ -72,9 +103,57 @@ KERNEL void apply_kind(CurveKind kind, Curve curve, bool logarithms, double *val
     if (logarithms)
         for (size_t i = 0; i < count; i++)
             values[i] = curve.log_gain + log_shape(kind, curve, values[i], true);
+    else if ((kind == CURVE_LINEAR || kind == CURVE_TABLE) && fabs(curve.log_gain) < 700)
+    {
+        double gain = vector_exp(curve.log_gain);
+
+        for (size_t i = 0; i < count; i++)
+            values[i] = gain * greater(straight_shape(kind, curve, values[i]), 0);
+    }
     else
         for (size_t i = 0; i < count; i++)
             values[i] = vector_exp(curve.log_gain + log_shape(kind, curve, values[i], false));
+}
+
+/* Nearby distances span few knots, and a vector pass for each of those beats a search for each. */
+KERNEL void look_up_piece(const Curve *curve, double *restrict values, size_t count)
+{
+    double distances[PIECE];
+    uint64_t least = UINT64_MAX;
+    uint64_t most = 0;
+
+    for (size_t i = 0; i < count; i++)
+    {
+        distances[i] = values[i];
+        least = bits_of(values[i]) < least ? bits_of(values[i]) : least;
+        most = bits_of(values[i]) > most ? bits_of(values[i]) : most;
+    }
+
+    int first = knot_before(curve, from_bits(least));
+    int last = knot_before(curve, from_bits(most));
+
+    if (last - first > FEW_KNOTS)
+    {
+        for (size_t i = 0; i < count; i++)
+            values[i] = table_at(curve, distances[i]);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        values[i] = curve->values[first];
+    for (int knot = first; knot <= last; knot++)
+    {
+        Segment segment = segment_after(curve, knot);
+
+        for (size_t i = 0; i < count; i++)
+            values[i] = distances[i] > segment.start ? segment_at(segment, distances[i]) : values[i];
+    }
+}
+
+KERNEL void apply_table(const Curve *curve, bool logarithms, double *values, size_t count)
+{
+    for (size_t done = 0; done < count; done += PIECE)
+        look_up_piece(curve, values + done, count - done < PIECE ? count - done : PIECE);
+    apply_kind(CURVE_TABLE, *curve, logarithms, values, count);
 }
 
 /* Naming each kind as a constant gives it a loop of its own, with no branch inside. */
@@ -95,11 +174,7 @@ KERNEL void apply_kernel(const Curve *curve, bool logarithms, double *values, si
     else if (curve->kind == CURVE_STUDENT)
         apply_kind(CURVE_STUDENT, *curve, logarithms, values, count);
     else
-    {
-        for (size_t i = 0; i < count; i++)
-            values[i] = table_at(curve, values[i]);
-        apply_kind(CURVE_TABLE, *curve, logarithms, values, count);
-    }
+        apply_table(curve, logarithms, values, count);
 }
 
 VECTOR_FUNCTION(apply, apply_kernel,
