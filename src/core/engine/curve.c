@@ -98,6 +98,13 @@ KERNEL double log_shape(CurveKind kind, Curve curve, double distance, bool fine)
     return 0;
 }
 
+/* In a loop of its own: two short chains of steps overlap better than one long one. */
+KERNEL void exponentiate(double log_gain, double *logs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        logs[i] = vector_exp(log_gain + logs[i]);
+}
+
 KERNEL void apply_kind(CurveKind kind, Curve curve, bool logarithms, double *values, size_t count)
 {
     if (logarithms)
@@ -111,8 +118,11 @@ KERNEL void apply_kind(CurveKind kind, Curve curve, bool logarithms, double *val
             values[i] = gain * greater(straight_shape(kind, curve, values[i]), 0);
     }
     else
+    {
         for (size_t i = 0; i < count; i++)
-            values[i] = vector_exp(curve.log_gain + log_shape(kind, curve, values[i], false));
+            values[i] = log_shape(kind, curve, values[i], false);
+        exponentiate(curve.log_gain, values, count);
+    }
 }
 
 /* Nearby distances span few knots, and a vector pass for each of those beats a search for each. */
@@ -145,7 +155,8 @@ KERNEL void look_up_piece(const Curve *curve, double *restrict values, size_t co
         Segment segment = segment_after(curve, knot);
 
         for (size_t i = 0; i < count; i++)
-            values[i] = distances[i] > segment.start ? segment_at(segment, distances[i]) : values[i];
+            values[i] =
+                distances[i] > segment.start ? segment_at(segment, distances[i]) : values[i];
     }
 }
 
@@ -198,11 +209,10 @@ KERNEL void squared_kernel(const Curve *curve, bool logarithms, double near, dou
         double factor = 1 / (length * length);
         double offset = student ? 1 : 0;
         double power = student ? -curve->f : -curve->f / 2;
-        double log_gain = curve->log_gain;
 
         for (size_t i = 0; i < count; i++)
-            squares[i] =
-                vector_exp(log_gain + power * vector_log(offset + squares[i] * factor, false));
+            squares[i] = power * vector_log(offset + squares[i] * factor, false);
+        exponentiate(curve->log_gain, squares, count);
         return;
     }
     if (student)

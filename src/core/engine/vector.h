@@ -85,8 +85,9 @@ KERNEL double vector_exp(double x)
 {
     double rounded = x * M_LOG2E + 0x1.8p52; /* its low bits are now the power of two */
     double r = x - (rounded - 0x1.8p52) * M_LN2;
-    double high = 1.0 / 24 + r * (1.0 / 120 + r * (1.0 / 720 + r * (1.0 / 5040)));
-    double series = 1 + r * (1 + r * (1.0 / 2 + r * (1.0 / 6 + r * high)));
+    double r2 = r * r;
+    double high = (1.0 / 24 + r * (1.0 / 120)) + r2 * (1.0 / 720 + r * (1.0 / 5040));
+    double series = (1 + r) + r2 * ((1.0 / 2 + r * (1.0 / 6)) + r2 * high);
 
     return x > -707 ? from_bits(bits_of(series) + (bits_of(rounded) << 52)) : 0;
 }
