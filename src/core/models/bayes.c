@@ -51,9 +51,15 @@ static double default_radius(const Density *density)
 
     while (mass_beyond(density, radius) > MASS_OFF_MAP)
         radius *= 2;
-    for (double step = radius / 4; step > radius / 100; step /= 2)
+
+    double step = radius / 2;
+
+    for (int halving = 0; halving < 6; halving++)
+    {
+        step /= 2;
         if (mass_beyond(density, radius - step) <= MASS_OFF_MAP)
             radius -= step;
+    }
     return radius * density->layout.spread;
 }
 

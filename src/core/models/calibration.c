@@ -58,8 +58,11 @@ static void add_held_out(Trials *trials, const Events *events, int site)
     int count = 0;
 
     for (int i = 0; i < events->site_count; i++)
+    {
         if (i != site && site_is_usual(events, i))
             items[count++] = (Event){.at = events->sites[i].at, .weight = events->sites[i].weight};
+        host_tick_at((size_t)i);
+    }
     if (count >= 2 && site_is_usual(events, site))
     {
         Events rest = events_in_frame(&events->frame, items, count);

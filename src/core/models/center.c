@@ -71,7 +71,7 @@ static double log_volume(const Layout *layout, const Rung *rung, double worth, i
 {
     double width = 1.5 * rung->curve.scale / sqrt(rung->curve.f * worth);
     double step = 2 * LATTICE_REACH / side;
-    double offsets[FINE_LATTICE];
+    double offsets[FINE_LATTICE] = {0};
     double lengths[FINE_LATTICE];
     double logs[FINE_LATTICE * FINE_LATTICE];
     double most = -INFINITY;
