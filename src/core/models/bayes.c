@@ -12,6 +12,9 @@
 /* In cells. A narrower kernel would be hit or missed by the cells' centres, by luck. */
 #define LEAST_WIDTH 0.75
 
+/* A rung with less than this share of the kernels' mass is not worth a pass over the map. */
+#define FAINT_RUNG 1e-4
+
 typedef struct
 {
     const Events *events;
@@ -110,6 +113,8 @@ static void add_center(const Density *density, Surface *surface)
     {
         const Rung *rung = &density->ladder->rungs[i];
 
+        if (rung->mass * density->center.share < FAINT_RUNG * (1 - density->center.share))
+            continue;
         field.curve = rung->curve;
         field.curve.scale *= layout->spread;
         engine_fill(&field, &logs);
