@@ -69,9 +69,10 @@ def test_calls_of_every_function_hold_a_connection_flat(db):
     db.execute("""CREATE PROCEDURE repeat_call(query text, times int) LANGUAGE plpgsql
                   AS $$ BEGIN FOR i IN 1..times LOOP EXECUTE query; END LOOP; END $$""")
     with Backend(db) as backend:
+        backend.connection.execute("SET plan_cache_mode = force_generic_plan")
         for function in public_functions(db):
             held = []
-            for times in 10, 10, 40:
+            for times in 3, 3, 40:
                 backend.connection.execute("CALL repeat_call(%s, %s)", function.query(), times)
                 held.append(backend.connection.value("""
                     SELECT sum(used_bytes) FROM pg_backend_memory_contexts

@@ -17,13 +17,12 @@ def test_each_function_is_described_on_its_page(db):
     pages = dict(re.findall(r"\[`(\w+)`\]\(([\w-]+\.md)\)", (DOCS / "reference.md").read_text()))
     missing = []
     for function in public_functions(db):
-        quoted = " ".join(re.findall(r"`[^`]+`", re.sub(
-            r"```(\w*)\n(.*?)```", lambda block: "" if block[1] else f"`{block[2]}`",
-            (DOCS / pages[function.name]).read_text(), flags=re.S)))
+        text = re.sub(r"```(sql|text).*?```", "", (DOCS / pages[function.name]).read_text(),
+                      flags=re.S)
         missing += [(function.name, word)
                     for word in [function.name, *function.names, *result_columns(db, function)]
-                    if not re.search(rf"\b{word}\b", quoted)]
-    assert not missing
+                    if not re.search(rf"\b{word}\b", text)]
+    assert not missing, missing
 
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():

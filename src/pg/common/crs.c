@@ -45,10 +45,10 @@ static SPIPlanPtr definition_query(void)
     {
         Oid type = INT4OID;
         SPIPlanPtr fresh =
-            SPI_prepare(psprintf("SELECT srtext, proj4text FROM %s.spatial_ref_sys "
-                                 "WHERE srid OPERATOR(pg_catalog.=) $1",
-                                 quote_identifier(get_namespace_name(postgis_schema()))),
-                        1, &type);
+            SPI_prepare_cursor(psprintf("SELECT srtext, proj4text FROM %s.spatial_ref_sys "
+                                        "WHERE srid OPERATOR(pg_catalog.=) $1",
+                                        quote_identifier(get_namespace_name(postgis_schema()))),
+                               1, &type, CURSOR_OPT_GENERIC_PLAN);
 
         SPI_keepplan(fresh);
         SPI_freeplan(plan);
