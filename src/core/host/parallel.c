@@ -7,8 +7,9 @@
 
 #include "core/host/worker.h"
 
-/* Waking a thread takes tens of microseconds, so it needs several times that in work. */
-#define NANOSECONDS_A_THREAD 120e3
+/* A thread starts in tens of microseconds, but on a busy server may wait a millisecond for a core.
+ */
+#define NANOSECONDS_A_THREAD 500e3
 #define FIRST_SCRATCH_BYTES ((size_t)1 << 19)
 #define STACK_BYTES ((size_t)1 << 20)
 
