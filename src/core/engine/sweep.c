@@ -78,7 +78,7 @@ KERNEL void note_steep_runs(const Bundle *bundle, int a, int b, double *values, 
     for (int block = (lowest / BLOCK + 1) * BLOCK; block + BLOCK <= highest; block += BLOCK)
         for (int lane = 0; lane < LANES; lane++)
             bundle->starts[block][lane] +=
-                (lows[lane] < block) & (block + BLOCK <= highs[lane]) ? values[lane] : 0;
+                ((lows[lane] < block) & (block + BLOCK <= highs[lane])) ? values[lane] : 0;
     for (int lane = 0; lane < LANES; lane++)
     {
         if (lows[lane] / BLOCK == highs[lane] / BLOCK)
