@@ -3,6 +3,7 @@
 #include "core/host/host.h"
 #include "core/host/limits.h"
 #include "core/models/decay.h"
+#include "core/models/decay_table.h"
 #include "pg/common/arguments.h"
 #include "pg/common/function.h"
 #include "pg/json.h"
@@ -44,7 +45,7 @@ static Curve read_table(const JsonObject *decay)
     if (count != knots)
         host_fail(FAULT_ARGUMENT, "Give one value for each distance.",
                   "decay has %d distances but %d values", knots, count);
-    return decay_table(distances, values, knots);
+    return table_curve(distances, values, knots);
 }
 
 static Curve read_curve(const JsonObject *decay)

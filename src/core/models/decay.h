@@ -6,23 +6,11 @@
 #define GEOPROF_DECAY_H
 
 #include "core/engine/curve.h"
+#include "core/models/journeys.h"
 
 /* What a curve may hold, given or fitted. */
 #define LEAST_LOGNORMAL_SHAPE 1e-3
 #define MOST_LOGNORMAL_SHAPE 100.0
-
-enum
-{
-    MAX_KNOTS = 10000
-};
-
-/* Distances in rising order. Those within 0.01% of each other are kept as their mean. */
-typedef struct
-{
-    double *distances, *counts;
-    int groups, count;
-    double longest;
-} Journeys;
 
 typedef struct
 {
@@ -30,12 +18,6 @@ typedef struct
     double log_likelihood; /* of the distances */
     double aic;
 } DecayFit;
-
-/* Checks a table, whose values it rescales in place. */
-Curve decay_table(const double *distances, double *values, int knots);
-
-/* Skips NaN, and 0 with a notice. False below two different distances. */
-bool journeys_prepare(const double *distances, int count, Journeys *journeys);
 
 /* Any kind but CURVE_STUDENT. */
 DecayFit decay_fit(const Journeys *journeys, CurveKind kind);
