@@ -101,6 +101,15 @@ def test_repeats_weigh_a_source_but_do_not_shrink_sigma(db):
     assert eastern == pytest.approx(0.75, 0.01)
 
 
+def test_repeats_draw_their_source_toward_them(db):
+    events = [(0, 0)] * 9 + [(100, 0)]
+    assert [row.x for row in sources_of(db, events, 100)] == pytest.approx([10] * 10, abs=3)
+    assert db.value(f"SELECT ST_X(geoprof_peak(geoprof_mixture({points(events)}, 100)))") < 20
+    once, twice = (db.raster(f"geoprof_mixture({points([*FEW] * copies)}, cells => 2000)").scores
+                   for copies in (1, 2))
+    np.testing.assert_allclose(once, twice, rtol=1e-5)
+
+
 def test_seeds_give_nearly_the_same_zones(db):
     first, *others = (db.raster(
         f"geoprof_mixture({points(scattered(3, 1, each=8))}, seed => {seed}, "

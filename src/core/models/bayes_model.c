@@ -1,7 +1,6 @@
 #include "core/models/bayes_model.h"
 
-/* The lower limits on `events` and `tails` keep nearly all the probability on a map of sane size.
- */
+/* The lower limits on `events` and `tails` keep nearly all the probability on a sane map. */
 const Parameter center_parameters[] = {
     {"share", offsetof(CenterModel, share), 0, 1},
     {"events", offsetof(CenterModel, events), 1.5, 100},

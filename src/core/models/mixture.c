@@ -8,8 +8,7 @@
 #include "core/models/layout.h"
 #include "core/models/profile.h"
 
-/* A prior on the sources that is only as wide as the series splits one source in two too readily.
- */
+/* A prior on the sources only as wide as the series splits one source in two too readily. */
 #define PRIOR_BREADTH 3
 
 /*
@@ -99,6 +98,23 @@ Point mixture_point(const Mixture *mixture, Point place)
                            (Point){place.x * mixture->unit, place.y * mixture->unit});
 }
 
+void brood_add(Brood *brood, const Mixture *mixture, int site)
+{
+    Point place = mixture->data.places[site];
+    int events = mixture->events->sites[site].count;
+
+    *brood = (Brood){{brood->sum.x + events * place.x, brood->sum.y + events * place.y},
+                     brood->events + events,
+                     brood->sites + 1};
+}
+
+Belief brood_belief(Brood brood, double sigma)
+{
+    double share = (double)brood.sites / brood.events;
+
+    return group_belief((Group){{share * brood.sum.x, share * brood.sum.y}, brood.sites}, sigma);
+}
+
 /* One for each group of each draw. */
 static Bumps drawn_bumps(const Mixture *mixture)
 {
@@ -109,23 +125,19 @@ static Bumps drawn_bumps(const Mixture *mixture)
 
     for (int draw = 0; draw < draws->count; draw++)
         total += (size_t)draws->groups[draw];
-    bumps.items = NEW_ZEROED(Bump, total);
+    bumps.items = NEW(Bump, total);
     for (int draw = 0; draw < draws->count; draw++)
     {
         const uint16_t *labels = draw_labels(draws, draw);
-        Bump *items = bumps.items + bumps.count;
-        Group groups[MAX_SOURCES];
+        Brood broods[MAX_SOURCES];
 
         for (int group = 0; group < draws->groups[draw]; group++)
-            groups[group] = (Group){0};
+            broods[group] = (Brood){0};
         for (int i = 0; i < draws->sites; i++)
-        {
-            group_change(&groups[labels[i]], mixture->data.places[i], 1);
-            items[labels[i]].mass += event_mass * mixture->events->sites[i].count;
-        }
+            brood_add(&broods[labels[i]], mixture, i);
         for (int group = 0; group < draws->groups[draw]; group++)
-            items[group].belief = group_belief(groups[group], draws->sigmas[draw]);
-        bumps.count += (size_t)draws->groups[draw];
+            bumps.items[bumps.count++] = (Bump){brood_belief(broods[group], draws->sigmas[draw]),
+                                                event_mass * broods[group].events};
         host_tick();
     }
     return bumps;

@@ -1,7 +1,7 @@
 /*
  * A series with an unknown number of sources: where they are, and which events belong to which.
- * A site is one observation however many events it has, since exact repeats would prove that
- * sigma is 0; its events all count toward the weight of its source.
+ * Sites are grouped, not events, since exact repeats would prove that sigma is 0. Every event then
+ * counts toward the weight and the place of its source.
  */
 #ifndef GEOPROF_MIXTURE_H
 #define GEOPROF_MIXTURE_H
@@ -25,11 +25,23 @@ typedef struct
     double sigma; /* the draws' mean, in units */
 } Mixture;
 
+/* The events of one source. */
+typedef struct
+{
+    Point sum;
+    int events, sites;
+} Brood;
+
 /* `sigma` is in metres, or NaN to infer it, for which it needs two distinct sites. */
 bool mixture_fit(const Events *events, double sigma, int64_t seed, Mixture *mixture);
 
 /* The density of the source of an event picked at random. */
 Surface mixture_surface(const Mixture *mixture, const GridOptions *options);
+
+void brood_add(Brood *brood, const Mixture *mixture, int site);
+
+/* Every event draws the source toward it, but only distinct sites make it surer. */
+Belief brood_belief(Brood brood, double sigma);
 
 /* A place on the mixture's plane, in the events' coordinates. */
 Point mixture_point(const Mixture *mixture, Point place);

@@ -131,7 +131,7 @@ static uint16_t *count_votes(const Draws *draws, const Roster *roster, Overlap *
 /* Numbers the sources by their events, and places them. */
 static void name_sources(const Mixture *mixture, int count, Attribution *attributions)
 {
-    Group *groups = NEW_ZEROED(Group, count);
+    Brood *broods = NEW_ZEROED(Brood, count);
     Keyed *order = NEW(Keyed, count);
     int *numbers = NEW(int, count);
 
@@ -139,9 +139,9 @@ static void name_sources(const Mixture *mixture, int count, Attribution *attribu
         order[group] = (Keyed){0, (size_t)group};
     for (int i = 0; i < mixture->data.count; i++)
     {
-        group_change(&groups[attributions[i].source], mixture->data.places[i], 1);
+        brood_add(&broods[attributions[i].source], mixture, i);
         /* Sources of equal size go by their first site, whatever the seed. */
-        if (groups[attributions[i].source].size == 1)
+        if (broods[attributions[i].source].sites == 1)
             order[attributions[i].source].key = 0.5 * i / mixture->data.count;
         order[attributions[i].source].key -= mixture->events->sites[i].count;
     }
@@ -153,10 +153,10 @@ static void name_sources(const Mixture *mixture, int count, Attribution *attribu
         int group = attributions[i].source;
 
         attributions[i].at =
-            mixture_point(mixture, group_belief(groups[group], mixture->sigma).mean);
+            mixture_point(mixture, brood_belief(broods[group], mixture->sigma).mean);
         attributions[i].source = numbers[group];
     }
-    host_free(groups);
+    host_free(broods);
     host_free(order);
     host_free(numbers);
 }
