@@ -130,6 +130,18 @@ TEST(anchors_beside_events_calibrate_to_narrow_kernels)
     CHECK(model.series == 40 && model.center.share < 0.1 && model.anchor.width < 0.1);
 }
 
+TEST_ALLOCATIONS(one_series_leaves_the_model_near_the_default)
+{
+    Events events = plain_events(two_groups, 3);
+    Casebook casebook = {0};
+
+    casebook_add(&casebook, &events, (Point){5, 5});
+
+    BayesModel model = calibrate(&casebook);
+
+    CHECK(model.series == 1 && fabs(log(model.anchor.width / default_model.anchor.width)) < 1.5);
+}
+
 TEST(two_groups_have_two_sources)
 {
     Events events = plain_events(two_groups, 5);
@@ -145,7 +157,28 @@ TEST(two_groups_have_two_sources)
     CHECK(surface_range(&surface).high == 1);
 }
 
-/* From given draws: a whole run has too many ticks to cancel at each in turn. */
+TEST_ALLOCATIONS(a_lone_site_is_its_own_source)
+{
+    Events events = plain_events(two_groups + 3, 1);
+    Mixture mixture;
+
+    CHECK(mixture_fit(&events, 30, 0, &mixture));
+
+    Attribution site = *mixture_sources(&mixture);
+
+    CHECK(site.source == 1 && site.probability == 1 && site.at.x == 1000);
+}
+
+TEST_ALLOCATIONS(sigma_is_inferred_from_the_sites)
+{
+    Events events = plain_events(two_groups + 2, 2);
+    Mixture mixture;
+
+    CHECK(mixture_fit(&events, NAN, 0, &mixture));
+    CHECK(mixture.sigma * mixture.unit > 500 && mixture.sigma * mixture.unit < 5000);
+}
+
+/* From given draws, so that the ticks that are cancelled in turn are the map's own. */
 TEST_ALLOCATIONS(one_draw_is_mapped)
 {
     Events events = plain_events(two_groups, 2);
