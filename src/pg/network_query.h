@@ -8,7 +8,7 @@
 
 #include "fmgr.h"
 
-#include "core/models/network_graph.h"
+#include "core/network/graph.h"
 
 /* The network that a text argument selects. It must be in the frame's SRID. */
 Network arg_network(FunctionCallInfo fcinfo, int position, const Frame *frame);

@@ -142,6 +142,29 @@ def test_one_speed_everywhere_gives_the_map_of_lengths(db, metres, seconds):
     np.testing.assert_allclose(timed.scores, plain.scores, rtol=1e-6)
 
 
+def test_messages_about_the_grid_quote_costs(db):
+    streets = "SELECT geom, t AS cost, t AS reverse_cost FROM town, float8div(ST_Length(geom), 8) t"
+    error = refusal(db, streets, ", b => 0.001")
+    assert "b = 0.001 " in error.message_primary and "streets' costs" in error.message_hint
+    assert "b is in metres" in refusal(db, TOWN, ", b => 0.001").message_hint
+    warnings(db)
+    surface(db, streets, ", b => 2, cell_size => 80")
+    said = warnings(db)
+    assert "cells of 10 " in said and "b = 2\n" in said and "b is in metres" not in said
+
+
+def test_a_grid_of_several_bands(db):
+    """Along one straight street, a journey is its two gaps and the stretch between."""
+    area = "'POLYGON((0 -10, 1000 -10, 1000 990, 0 -10))'::geometry"
+    raster = surface(db, lines("0 0, 1000 0"), f", 50, area => {area}, cell_size => 0.625, "
+                     "scale => 'raw'", [(300, 7)])
+    xs, ys = np.meshgrid(raster.xs, raster.ys)
+    expected = rossmo_curve(np.abs(xs - 300) + np.abs(ys) + 7, 50)
+    inside = ys + 10 < xs - 0.1
+    assert raster.scores.size > 2.5e6 and np.isnan(raster.scores[ys + 10 > xs + 0.1]).all()
+    assert np.allclose(raster.scores[inside], expected[inside], rtol=1e-5, atol=0)
+
+
 def test_the_grid_is_that_of_the_plain_profile(db):
     for area in "NULL", "ST_Buffer(ST_Point(500, 500), 300), cells => 900":
         options = f", b => 90, area => {area}"

@@ -95,7 +95,7 @@ Grid grid_plan(const Frame *frame, const GridOptions *options, Box default_area,
 
     if (grid.cell_width < LEAST_CELL_SHARE * fabs(box.left) ||
         grid.cell_height < LEAST_CELL_SHARE * fabs(box.top))
-        host_fail(FAULT_RANGE, "Use a larger b, cell_size or area; all are in metres.",
+        host_fail(FAULT_RANGE, "Use a larger b, cell_size or area; lengths are in metres.",
                   "cells of %.3g are too small to place at coordinates (%.10g, %.10g)", cell,
                   box.left, box.top);
     return grid;

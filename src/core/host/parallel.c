@@ -197,7 +197,10 @@ static bool run_job(int count, int threads, Task task, void *context, Failure *f
         host_tick();
     }
     for (int i = 0; i < threads; i++)
+    {
         host_free(runners[i].worker.scratch);
+        host_tick();
+    }
     host_free(runners);
     return !job.failure;
 }

@@ -2,9 +2,15 @@
 
 #include "core/host/host.h"
 #include "core/host/limits.h"
-#include "core/models/network_search.h"
+#include "core/network/search.h"
 
 #define MAX_WORK 1e11
+
+/* Cells are put on the network a band at a time, for a spot takes three times a score's memory. */
+#define BAND_CELLS 2e6
+
+/* Each band repeats the searches, so on a large network it holds this many cells a junction. */
+#define BAND_CELLS_A_JUNCTION 32.0
 
 #define PIECES_HINT                                                                                \
     "Check that streets holds the bridges and tunnels, that its lines share a vertex where they "  \
@@ -13,7 +19,7 @@
 typedef struct
 {
     Field field;
-    double *sums; /* for each cell in the area; NaN where it scores 0 for want of a way */
+    double *sums; /* for each cell of a band in the area; NaN where it scores 0 for want of a way */
 } Scoring;
 
 typedef struct
@@ -99,7 +105,8 @@ static bool plan_along_streets(const Network *network, const Events *events, con
 
     double metres = length_of(b, rate);
 
-    plan->map = profile_map(events, METRIC_EUCLIDEAN, grid_options, &metres, isnan(options->b));
+    plan->map = profile_map(events, METRIC_EUCLIDEAN, grid_options, &metres, isnan(options->b),
+                            network->costed ? rate : 0);
     plan->curve = curve_rossmo(metres == b / rate ? b : metres * rate, options->f, options->g);
     return true;
 }
@@ -126,19 +133,64 @@ static void add_scores(void *context, int source, size_t first, size_t count,
                 sums[i] = (isnan(sums[i]) ? 0 : sums[i]) + weight * values[i];
 }
 
-static void judge_cut_off(const Scoring *scoring, size_t count)
+/* Sums start packed at the band's first cell, and then move out to the cells in the area. */
+static void score_band(const Network *network, const Spot *sites, const Field *field,
+                       const Map *map, int first_row, int rows, double *scores)
 {
-    const char *what = scoring->field.logarithms ? "every event" : "any event";
-    size_t cut_off = 0;
+    size_t first = (size_t)first_row * (size_t)map->grid.columns;
+    size_t count = 0;
+    Spot *cells = spots_of_cells(network, map, first_row, rows, &count);
+    Scoring scoring = {*field, scores + first};
 
     for (size_t i = 0; i < count; i++)
     {
-        cut_off += isnan(scoring->sums[i]) != 0;
+        scoring.sums[i] = field->logarithms ? 0 : (double)NAN;
         host_tick_at(i);
     }
+    routes_visit(network,
+                 &(Routes){sites, cells, field->count, count, INWARD, add_scores, &scoring});
+    host_free(cells);
+    for (size_t i = (size_t)rows * (size_t)map->grid.columns; map->inside && i-- > 0;)
+    {
+        scoring.sums[i] = map->inside[first + i] ? scoring.sums[--count] : (double)NAN;
+        host_tick_at(i);
+    }
+}
+
+/* The sums, with no data outside the area and where there is no way. */
+static Surface sums_along_streets(const Network *network, const Spot *sites, const Field *field,
+                                  const Map *map)
+{
+    const Grid *grid = &map->grid;
+    Surface sums = surface_new(grid, true);
+    double band_cells = greater(BAND_CELLS, BAND_CELLS_A_JUNCTION * network->cut.junction_count);
+    int band_rows = (int)lesser(band_cells / grid->columns, grid->rows);
+
+    for (int row = 0; row < grid->rows; row += band_rows)
+        score_band(network, sites, field, map, row,
+                   band_rows < grid->rows - row ? band_rows : grid->rows - row, sums.wide);
+    return sums;
+}
+
+static bool in_area(const Map *map, size_t cell)
+{
+    return !map->inside || map->inside[cell];
+}
+
+static void judge_cut_off(const Surface *sums, const Map *map, bool product)
+{
+    const char *what = product ? "every event" : "any event";
+    size_t count = 0;
+    size_t cut_off = 0;
+
+    for (size_t cell = 0; cell < grid_cells(&map->grid); cell++)
+    {
+        count += in_area(map, cell);
+        cut_off += in_area(map, cell) && isnan(sums->wide[cell]);
+        host_tick_at(cell);
+    }
     if (cut_off == count)
-        host_fail(FAULT_DATA,
-                  scoring->field.logarithms ? "Use combine => 'sum'. " PIECES_HINT : PIECES_HINT,
+        host_fail(FAULT_DATA, product ? "Use combine => 'sum'. " PIECES_HINT : PIECES_HINT,
                   "no cell can reach %s along the streets", what);
     if (cut_off > count / 2)
         host_remark(REMARK_WARNING, PIECES_HINT,
@@ -147,25 +199,16 @@ static void judge_cut_off(const Scoring *scoring, size_t count)
 }
 
 /* Cut-off cells sit out the scaling as gaps, for there a 0 would mean a score too small to hold. */
-static Surface finished_surface(const Map *map, const double *sums, const Scaling *scaling)
+static void finish_scores(Surface *surface, const Map *map, const Scaling *scaling)
 {
-    Surface surface = surface_new(&map->grid, true);
-    size_t cells = grid_cells(&map->grid);
-
-    for (size_t cell = 0; cell < cells; cell++)
+    surface_finish(surface, scaling);
+    for (size_t cell = 0; cell < grid_cells(&map->grid); cell++)
     {
-        surface.wide[cell] = !map->inside || map->inside[cell] ? *sums++ : (double)NAN;
+        if (isnan(surface_at(surface, cell)) && in_area(map, cell))
+            surface_set(surface, cell, 0);
         host_tick_at(cell);
     }
-    surface_finish(&surface, scaling);
-    for (size_t cell = 0; cell < cells; cell++)
-    {
-        if (isnan(surface_at(&surface, cell)) && (!map->inside || map->inside[cell]))
-            surface_set(&surface, cell, 0);
-        host_tick_at(cell);
-    }
-    surface.complete = !map->inside;
-    return surface;
+    surface->complete = !map->inside;
 }
 
 bool network_surface(const Network *network, const Events *events, const ProfileOptions *options,
@@ -183,27 +226,15 @@ bool network_surface(const Network *network, const Events *events, const Profile
         return false;
     require_work(network, events->site_count, (double)grid_cells(&plan.map.grid));
 
-    Scoring scoring = {{.sources = events->sites, .count = events->site_count, .curve = plan.curve},
-                       NULL};
+    Field field = {.sources = events->sites, .count = events->site_count, .curve = plan.curve};
     /* No distance is known yet, but wide sums hold any that a curve can. */
     Scaling scaling =
-        scale_field(&scoring.field, options->combine, scale, (Range){0, MAX_COORDINATE}, true);
-    size_t count = 0;
-    Spot *cells = spots_of_cells(network, &plan.map, &count);
+        scale_field(&field, options->combine, scale, (Range){0, MAX_COORDINATE}, true);
 
-    scoring.sums = NEW(double, count);
-    for (size_t i = 0; i < count; i++)
-    {
-        scoring.sums[i] = scoring.field.logarithms ? 0 : (double)NAN;
-        host_tick_at(i);
-    }
-    routes_visit(network,
-                 &(Routes){sites, cells, events->site_count, count, INWARD, add_scores, &scoring});
-    host_free(cells);
+    *surface = sums_along_streets(network, sites, &field, &plan.map);
     host_free(sites);
-    judge_cut_off(&scoring, count);
-    *surface = finished_surface(&plan.map, scoring.sums, &scaling);
-    host_free(scoring.sums);
+    judge_cut_off(surface, &plan.map, field.logarithms);
+    finish_scores(surface, &plan.map, &scaling);
     return true;
 }
 
@@ -233,7 +264,7 @@ double *network_distances(const Network *network, const Events *origins, const E
         routes = (Routes){to, from, (int)columns, rows, INWARD, fill_table, &table};
     }
     require_work(network, routes.source_count, (double)routes.target_count);
-    table.distances = NEW(double, rows *columns);
+    table.distances = NEW(double, (rows * columns));
     routes_visit(network, &routes);
     host_free(to);
     host_free(from);

@@ -5,7 +5,7 @@
 #ifndef GEOPROF_NETWORK_H
 #define GEOPROF_NETWORK_H
 
-#include "core/models/network_graph.h"
+#include "core/network/graph.h"
 #include "core/models/profile.h"
 
 /* False if b cannot be derived. Ignores `options->metric`. The events share the network's frame. */

@@ -11,6 +11,10 @@
 /* Below this, narrow sums have too little range left under their best cell. */
 #define FAINT_SUM 1e-15
 
+#define IN_COSTS                                                                                   \
+    "b and the cell's size here are in the unit of the streets' costs; cell_size is in metres. "
+#define FINER_CELLS "Use a larger b, a smaller area or a smaller cell_size."
+
 ProfileOptions profile_defaults(void)
 {
     return (ProfileOptions){.b = NAN, .f = DEFAULT_EXPONENT, .g = DEFAULT_EXPONENT};
@@ -81,26 +85,30 @@ double buffer_on_grid(double derived, const Grid *grid, const GridOptions *grid_
     return sizes_cells(grid_options) || derived >= least * (1 - 1e-9) ? derived : least;
 }
 
-static void judge_buffer(double buffer, const Grid *grid, const GridOptions *options)
+static void judge_buffer(double buffer, const Grid *grid, const GridOptions *options, double rate)
 {
     double cell = grid_cell_size(grid);
+    double unit = rate > 0 ? rate : 1;
 
     if (!sizes_cells(options) && buffer < cell / 20)
         host_fail(FAULT_ARGUMENT,
-                  "b is in metres, whatever the SRID. If it is right, give a smaller area or a "
-                  "cell_size.",
-                  "b = %.6g is under a twentieth of the finest default cell, %.6g", buffer, cell);
+                  rate > 0 ? IN_COSTS "If b is right, give a smaller area or a cell_size."
+                           : "b is in metres, whatever the SRID. If it is right, give a smaller "
+                             "area or a cell_size.",
+                  "b = %.6g is under a twentieth of the finest default cell, %.6g", buffer * unit,
+                  cell * unit);
     /* Whoever sizes the cells has chosen their grain, until the whole ring fits inside one. */
     if (sizes_cells(options) ? buffer < cell / 2 : buffer < 2 * cell * (1 - 1e-9))
         host_remark(REMARK_WARNING,
-                    "b is in metres. Use a larger b, a smaller area or a smaller cell_size.",
-                    "cells of %.6g are too coarse to sample the buffer ring at b = %.6g", cell,
-                    buffer);
+                    rate > 0 ? IN_COSTS FINER_CELLS : "b is in metres. " FINER_CELLS,
+                    "cells of %.6g are too coarse to sample the buffer ring at b = %.6g",
+                    cell * unit, buffer * unit);
 }
 
 Map profile_map(const Events *events, Metric metric, const GridOptions *grid_options,
-                double *buffer, bool derived)
+                double *buffer, bool derived, double rate)
 {
+    double unit = rate > 0 ? rate : 1;
     double asked = *buffer;
     Grid grid = grid_around(events, metric, grid_options, asked, asked);
 
@@ -117,9 +125,9 @@ Map profile_map(const Events *events, Metric metric, const GridOptions *grid_opt
     if (*buffer != asked)
         host_remark(REMARK_NOTICE, "Give a smaller area, or a cell_size, to keep it.",
                     "raised the derived b from %.6g to %.6g, two cells of a million-cell grid",
-                    asked, *buffer);
+                    asked * unit, *buffer * unit);
     else
-        judge_buffer(asked, &grid, grid_options);
+        judge_buffer(asked, &grid, grid_options, rate);
     return grid_map(&grid, grid_options);
 }
 
@@ -162,8 +170,8 @@ bool profile_plan(const Events *events, const ProfileOptions *options,
 
     double b = plan->curve.peak;
 
-    plan->map =
-        profile_map(events, plan->metric, grid_options, &b, !options->decay && isnan(options->b));
+    plan->map = profile_map(events, plan->metric, grid_options, &b,
+                            !options->decay && isnan(options->b), 0);
     plan->curve = curve_rossmo(b, plan->curve.f, plan->curve.g);
     return true;
 }

@@ -40,10 +40,11 @@ bool profile_curve(const Events *events, const ProfileOptions *options, Curve *c
 
 /*
  * Plans the map for a buffer of `*buffer` metres. A derived buffer that is too small for the grid
- * is raised, with a notice; a given one gets a warning or an error.
+ * is raised, with a notice; a given one gets a warning or an error. If the user's b is a cost,
+ * `rate` is that of a metre, and these messages quote costs; otherwise it is 0.
  */
 Map profile_map(const Events *events, Metric metric, const GridOptions *grid_options,
-                double *buffer, bool derived);
+                double *buffer, bool derived, double rate);
 
 /* The map of a model with no b. `area` is its default one, which refuses strays. */
 Map density_map(const Events *events, const GridOptions *options, Box area);

@@ -63,7 +63,7 @@ static void try_grid(void *context, int task)
     (void)task;
     pattern->buffer_in_use = pattern->buffer;
     pattern->grid = profile_map(&pattern->events, METRIC_MANHATTAN, &(GridOptions){0},
-                                &pattern->buffer_in_use, true)
+                                &pattern->buffer_in_use, true, 0)
                         .grid;
 }
 

@@ -1,9 +1,9 @@
-#include "core/models/network_edges.h"
+#include "core/network/edges.h"
 
 #include "core/host/host.h"
 #include "core/host/limits.h"
 #include "core/host/parallel.h"
-#include "core/models/network_keys.h"
+#include "core/network/keys.h"
 
 enum
 {
@@ -16,81 +16,8 @@ typedef struct
     Point *flat;
     double *steps;  /* metres from the vertex before; 0 where a line starts */
     int *junctions; /* of each vertex, or -1; in numbered streets, of each end of each row */
-    Numbering distinct_edges;
     Edges cut;
 } Cutter;
-
-static bool same_point(Point a, Point b)
-{
-    return a.x == b.x && a.y == b.y;
-}
-
-static double checked_cost(double cost, const char *column)
-{
-    if (isnan(cost))
-        host_fail(FAULT_DATA, "A closed direction has a negative cost, as in pgRouting.",
-                  "%s is NaN in a row of streets", column);
-    if (isfinite(cost) && cost > MAX_COORDINATE)
-        host_fail(FAULT_RANGE, "A closed direction has a negative cost, as in pgRouting.",
-                  "%s is over 1e100 in a row of streets", column);
-    return cost < 0 ? (double)INFINITY : cost + 0.0;
-}
-
-static void add_line(Streets *streets, const Point *points, size_t count)
-{
-    Shape *lines = &streets->lines;
-
-    if (lines->point_count + count > MAX_STREET_VERTICES)
-        host_fail(FAULT_LIMIT, "Select only the streets around the events.",
-                  "streets is past the limit of 20 million vertices");
-
-    Point *kept = shape_add(lines, PART_LINE, count);
-    size_t distinct = 0;
-
-    for (size_t i = 0; i < count; i++)
-    {
-        /* Point by point, so that a vertex gets the same bits in every line. */
-        Point point = frame_unwrap(&streets->frame, points[i]);
-
-        if (distinct == 0 || !same_point(point, kept[distinct - 1]))
-            kept[distinct++] = (Point){point.x + 0.0, point.y + 0.0};
-        host_tick_at(i);
-    }
-    /* A line of no length can still link two numbered junctions. */
-    if (distinct == 1 && !streets->numbered)
-        distinct = 0;
-    lines->point_count -= count - distinct;
-    lines->parts[lines->part_count - 1].count = distinct;
-    lines->part_count -= distinct == 0;
-}
-
-void streets_add(Streets *streets, const Shape *shape, Street street)
-{
-    street.first = streets->lines.point_count;
-    if (streets->costed)
-    {
-        street.costs[0] = checked_cost(street.costs[0], "cost");
-        street.costs[1] = checked_cost(street.costs[1], "reverse_cost");
-        if (isinf(street.costs[0]) && isinf(street.costs[1]))
-            return;
-    }
-    for (size_t i = 0; i < shape->part_count; i++)
-    {
-        const Part *part = &shape->parts[i];
-
-        if (part->kind == PART_LINE)
-            add_line(streets, shape->points + part->first, part->count);
-        else if (part->kind != PART_POINT)
-            host_fail(FAULT_DATA, "Select only lines, or use ST_Boundary to go round a square.",
-                      "geom is a polygon in a row of streets");
-        host_tick_at(i);
-    }
-    if (streets->lines.point_count == street.first)
-        return;
-    street.last = streets->lines.point_count - 1;
-    GROW(streets->rows, streets->capacity, streets->count + 1);
-    streets->rows[streets->count++] = street;
-}
 
 static void measure_block(void *context, int block)
 {
@@ -125,22 +52,29 @@ static void measure(Cutter *cutter)
     }
 }
 
+static Key vertex_key(const void *points, size_t index)
+{
+    return point_key(((const Point *)points)[index]);
+}
+
 /* A junction is where a line ends, or a vertex that comes twice. */
 static void find_shared_vertices(Cutter *cutter)
 {
     const Shape *lines = &cutter->streets->lines;
-    Numbering vertices = numbering_new(lines->point_count);
-    bool *joins = NEW_ZEROED(bool, lines->point_count);
 
-    cutter->junctions = NEW(int, lines->point_count);
+    cutter->junctions =
+        number_keys(lines->point_count, vertex_key, lines->points, &cutter->cut.junction_count);
+
+    bool *joins = NEW(bool, cutter->cut.junction_count);
+    int known = 0;
+
     for (const Part *part = lines->parts; part < lines->parts + lines->part_count; part++)
         for (size_t i = part->first, last = i + part->count - 1; i <= last; i++)
         {
-            int known = vertices.count;
-            int vertex = number_of(&vertices, point_key(lines->points[i]));
+            int vertex = cutter->junctions[i];
 
             joins[vertex] = vertex < known || i == part->first || i == last;
-            cutter->junctions[i] = vertex;
+            known += vertex == known;
             host_tick_at(i);
         }
     for (size_t i = 0; i < lines->point_count; i++)
@@ -148,9 +82,7 @@ static void find_shared_vertices(Cutter *cutter)
         cutter->junctions[i] = joins[cutter->junctions[i]] ? cutter->junctions[i] : -1;
         host_tick_at(i);
     }
-    cutter->cut.junction_count = vertices.count;
     host_free(joins);
-    numbering_free(&vertices);
 }
 
 static Point row_end(const Streets *streets, size_t row, size_t end)
@@ -158,30 +90,40 @@ static Point row_end(const Streets *streets, size_t row, size_t end)
     return streets->lines.points[end ? streets->rows[row].last : streets->rows[row].first];
 }
 
+static Key junction_key(const void *rows, size_t end)
+{
+    return (Key){(uint64_t)((const Street *)rows)[end / 2].junctions[end % 2], 0};
+}
+
 /* False unless all the lines that name a junction meet at one point. */
 static bool number_junctions(Cutter *cutter)
 {
     const Streets *streets = cutter->streets;
-    Numbering named = numbering_new(2 * streets->count);
-    Point *places = NEW(Point, 2 * streets->count);
+
+    cutter->junctions =
+        number_keys(2 * streets->count, junction_key, streets->rows, &cutter->cut.junction_count);
+
+    Point *places = NEW(Point, cutter->cut.junction_count);
+    int known = 0;
     bool agree = true;
 
-    cutter->junctions = NEW(int, 2 * streets->count);
-    for (size_t i = 0; i < 2 * streets->count; i++)
+    for (size_t i = 0; agree && i < 2 * streets->count; i++)
     {
-        int known = named.count;
-        int junction = number_of(&named, (Key){(uint64_t)streets->rows[i / 2].junctions[i % 2], 0});
-
-        if (junction == known)
-            places[junction] = row_end(streets, i / 2, i % 2);
-        agree = agree && same_point(places[junction], row_end(streets, i / 2, i % 2));
-        cutter->junctions[i] = junction;
+        if (cutter->junctions[i] == known)
+            places[known++] = row_end(streets, i / 2, i % 2);
+        agree = same_point(places[cutter->junctions[i]], row_end(streets, i / 2, i % 2));
         host_tick_at(i);
     }
-    cutter->cut.junction_count = named.count;
     host_free(places);
-    numbering_free(&named);
     return agree;
+}
+
+static Key ballot_key(const void *context, size_t index)
+{
+    const Cutter *cutter = context;
+
+    return (Key){(uint64_t)cutter->junctions[index / 2],
+                 key_hash(point_key(row_end(cutter->streets, index / 4, index % 2)))};
 }
 
 /*
@@ -191,15 +133,12 @@ static bool number_junctions(Cutter *cutter)
 static void turn_backward_rows(Cutter *cutter, Street *rows)
 {
     size_t count = cutter->streets->count;
-    Numbering pairs = numbering_new(4 * count);
-    int *ballots = NEW(int, 4 * count);
-    int *votes = NEW_ZEROED(int, 4 * count);
+    int pairs = 0;
+    int *ballots = number_keys(4 * count, ballot_key, cutter, &pairs);
+    int *votes = NEW_ZEROED(int, pairs);
 
     for (size_t i = 0; i < 4 * count; i++)
     {
-        Key end = point_key(row_end(cutter->streets, i / 4, i % 2));
-
-        ballots[i] = number_of(&pairs, (Key){(uint64_t)cutter->junctions[i / 2], key_hash(end)});
         votes[ballots[i]]++;
         host_tick_at(i);
     }
@@ -220,7 +159,6 @@ static void turn_backward_rows(Cutter *cutter, Street *rows)
     }
     host_free(votes);
     host_free(ballots);
-    numbering_free(&pairs);
 }
 
 /* Every edge starts at its lesser end, so that a line and its reverse give the same bits. */
@@ -263,7 +201,7 @@ static void add_segments(Cutter *cutter, size_t first, size_t last, bool backwar
     }
 }
 
-/* Adds the stretch of `row` between two vertices, or merges it with its double. */
+/* Adds the stretch of `row` between two vertices. */
 static void add_edge(Cutter *cutter, const Street *row, double row_length, size_t first,
                      size_t last, const int ends[2])
 {
@@ -291,22 +229,10 @@ static void add_edge(Cutter *cutter, const Street *row, double row_length, size_
         edge.tag += key_hash(point_key(streets->lines.points[i]));
         host_tick_at(i);
     }
-
-    Key key = {(uint64_t)edge.ends[0] << 32 | (uint64_t)edge.ends[1], edge.tag};
-    int number = number_of(&cutter->distinct_edges, key);
-    Edge *kept = &cutter->cut.edges[number];
-
-    if (number < cutter->cut.edge_count)
-    {
-        kept->costs[0] = lesser(kept->costs[0], edge.costs[0]);
-        kept->costs[1] = lesser(kept->costs[1], edge.costs[1]);
-        kept->rate = lesser(kept->rate, edge.rate);
-        return;
-    }
     if (streets->numbered)
         edge.tag += (uint64_t)row->junctions[0] + (uint64_t)row->junctions[1];
-    cutter->cut.edges[cutter->cut.edge_count++] = edge;
-    add_segments(cutter, first, last, backward, number);
+    cutter->cut.edges[cutter->cut.edge_count] = edge;
+    add_segments(cutter, first, last, backward, cutter->cut.edge_count++);
 }
 
 static void cut_rows(Cutter *cutter)
@@ -340,6 +266,66 @@ static void cut_rows(Cutter *cutter)
     }
 }
 
+void edges_keep(Edges *cut, const int *numbers)
+{
+    int edges = 0;
+    int segments = 0;
+
+    for (int i = 0; i < cut->edge_count; i++)
+    {
+        if (numbers[i] >= 0)
+            cut->edges[edges++] = cut->edges[i];
+        host_tick_at((size_t)i);
+    }
+    if (edges == cut->edge_count)
+        return;
+    for (int i = 0; i < cut->segment_count; i++)
+    {
+        cut->segments[segments] = cut->segments[i];
+        cut->segments[segments].edge = numbers[cut->segments[i].edge];
+        segments += cut->segments[segments].edge >= 0;
+        host_tick_at((size_t)i);
+    }
+    cut->segment_count = segments;
+    cut->edge_count = edges;
+}
+
+static Key edge_key(const void *edges, size_t index)
+{
+    const Edge *edge = (const Edge *)edges + index;
+
+    return (Key){(uint64_t)edge->ends[0] << 32 | (uint64_t)edge->ends[1], edge->tag};
+}
+
+/* The first of a set of doubles stays, at their least costs. */
+static void merge_doubles(Edges *cut)
+{
+    int distinct = 0;
+    int *numbers = number_keys((size_t)cut->edge_count, edge_key, cut->edges, &distinct);
+    int *firsts = NEW(int, distinct);
+    int known = 0;
+
+    for (int i = 0; i < cut->edge_count; i++)
+    {
+        host_tick_at((size_t)i);
+        if (numbers[i] == known)
+        {
+            firsts[known++] = i;
+            continue;
+        }
+
+        Edge *kept = &cut->edges[firsts[numbers[i]]];
+
+        kept->costs[0] = lesser(kept->costs[0], cut->edges[i].costs[0]);
+        kept->costs[1] = lesser(kept->costs[1], cut->edges[i].costs[1]);
+        kept->rate = lesser(kept->rate, cut->edges[i].rate);
+        numbers[i] = -1;
+    }
+    edges_keep(cut, numbers);
+    host_free(firsts);
+    host_free(numbers);
+}
+
 Edges streets_cut(Streets *streets)
 {
     Cutter cutter = {.streets = streets};
@@ -351,16 +337,16 @@ Edges streets_cut(Streets *streets)
         find_shared_vertices(&cutter);
     else if (!number_junctions(&cutter))
         turn_backward_rows(&cutter, streets->rows);
-    cutter.distinct_edges = numbering_new(most_edges);
     cutter.cut.edges = NEW(Edge, most_edges);
     cutter.cut.segments = NEW(Segment, most_segments);
     cut_rows(&cutter);
-    numbering_free(&cutter.distinct_edges);
     host_free(cutter.junctions);
     host_free(cutter.steps);
     host_free(cutter.flat);
+    host_tick();
     host_free(streets->lines.points);
     host_free(streets->lines.parts);
     host_free(streets->rows);
+    merge_doubles(&cutter.cut);
     return cutter.cut;
 }

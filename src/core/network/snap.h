@@ -5,7 +5,7 @@
 #ifndef GEOPROF_NETWORK_SNAP_H
 #define GEOPROF_NETWORK_SNAP_H
 
-#include "core/models/network_edges.h"
+#include "core/network/edges.h"
 
 enum
 {

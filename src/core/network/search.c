@@ -1,4 +1,4 @@
-#include "core/models/network_search.h"
+#include "core/network/search.h"
 
 #include "core/host/host.h"
 #include "core/host/parallel.h"
@@ -55,7 +55,11 @@ static inline void reach(Search *search, int junction, double cost)
         return;
 
     size_t at = search->size++;
+    const Arc *arcs = search->network->arcs + search->network->first_arcs[junction];
 
+    /* The front of a search crosses far more memory than the cache holds. */
+    __builtin_prefetch(arcs);
+    __builtin_prefetch((const char *)arcs + 64);
     search->costs[junction] = cost;
     for (; at > 0 && search->heap[(at - 1) / 2].cost > cost; at = (at - 1) / 2)
         search->heap[at] = search->heap[(at - 1) / 2];

@@ -5,33 +5,7 @@
 #ifndef GEOPROF_NETWORK_EDGES_H
 #define GEOPROF_NETWORK_EDGES_H
 
-#include <stdint.h>
-
-#include "core/geometry/shape.h"
-
-enum
-{
-    MAX_STREET_VERTICES = 20000000
-};
-
-/* A row of the user's query, with pgRouting's meaning. */
-typedef struct
-{
-    int64_t junctions[2]; /* source and target */
-    double costs[2];      /* cost and reverse_cost; a negative one closes that direction */
-    size_t first, last;   /* in Streets.lines.points; set by streets_add */
-} Street;
-
-/* Set the first three members and leave the rest zero. */
-typedef struct
-{
-    Frame frame;
-    bool numbered; /* rows name their junctions; otherwise lines join at shared vertices */
-    bool costed;   /* rows have costs; otherwise a street costs its length, both ways */
-    Shape lines;
-    Street *rows;
-    size_t count, capacity;
-} Streets;
+#include "core/network/streets.h"
 
 typedef struct
 {
@@ -62,8 +36,8 @@ static inline bool comes_before(Point a, Point b)
     return a.x < b.x || (a.x == b.x && a.y < b.y);
 }
 
-/* Adds a row whose coordinates are known to be possible. Points and closed streets are left out. */
-void streets_add(Streets *streets, const Shape *shape, Street street);
+/* Keeps the edges whose number is not -1, which must count up from 0, and their segments. */
+void edges_keep(Edges *cut, const int *numbers);
 
 /* Frees the streets. */
 Edges streets_cut(Streets *streets);

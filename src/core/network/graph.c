@@ -1,4 +1,4 @@
-#include "core/models/network_graph.h"
+#include "core/network/graph.h"
 
 #include "core/host/host.h"
 #include "core/host/parallel.h"
@@ -25,7 +25,8 @@ typedef struct
     const Network *network;
     const Site *sites; /* or else: */
     const Map *map;
-    size_t *row_starts;
+    int first_row;
+    size_t *row_starts; /* counting from that row */
     size_t count;
     Spot *spots;
 } Snapping;
@@ -116,24 +117,13 @@ static void drop_fragments(Edges *cut, const uint8_t *pieces)
 {
     int *numbers = NEW(int, cut->edge_count);
     int edges = 0;
-    int segments = 0;
 
     for (int i = 0; i < cut->edge_count; i++)
     {
         numbers[i] = pieces[cut->edges[i].ends[0]] == FRAGMENT ? -1 : edges++;
-        if (numbers[i] >= 0)
-            cut->edges[numbers[i]] = cut->edges[i];
         host_tick_at((size_t)i);
     }
-    for (int i = 0; i < cut->segment_count; i++)
-    {
-        cut->segments[segments] = cut->segments[i];
-        cut->segments[segments].edge = numbers[cut->segments[i].edge];
-        segments += cut->segments[segments].edge >= 0;
-        host_tick_at((size_t)i);
-    }
-    cut->edge_count = edges;
-    cut->segment_count = segments;
+    edges_keep(cut, numbers);
     host_free(numbers);
 }
 
@@ -223,7 +213,7 @@ static void find_median_rate(Network *network)
 
 Network network_build(Streets *streets)
 {
-    Network network = {.frame = streets->frame};
+    Network network = {.frame = streets->frame, .costed = streets->costed, .median_rate = 1};
 
     if (streets->count > 0)
         network.cut = streets_cut(streets);
@@ -240,7 +230,8 @@ Network network_build(Streets *streets)
     renumber_junctions(&network, pieces);
     host_free(pieces);
     link_arcs(&network);
-    find_median_rate(&network);
+    if (streets->costed)
+        find_median_rate(&network);
     return network;
 }
 
@@ -298,12 +289,13 @@ Spot *spots_of_sites(const Network *network, const Events *events, const char *n
     return job.spots;
 }
 
-static void snap_row(void *context, int row)
+static void snap_row(void *context, int index)
 {
     const Snapping *job = context;
+    int row = job->first_row + index;
     const Grid *grid = &job->map->grid;
     size_t first = (size_t)row * (size_t)grid->columns;
-    Spot *next = job->spots + job->row_starts[row];
+    Spot *next = job->spots + job->row_starts[index];
     Spot spot = {0};
 
     for (int column = 0; column < grid->columns; column++)
@@ -315,12 +307,13 @@ static void snap_row(void *context, int row)
     }
 }
 
-Spot *spots_of_cells(const Network *network, const Map *map, size_t *count)
+Spot *spots_of_cells(const Network *network, const Map *map, int first_row, int rows, size_t *count)
 {
-    Snapping job = {.network = network, .map = map, .row_starts = NEW(size_t, map->grid.rows)};
-    size_t cell = 0;
+    Snapping job = {
+        .network = network, .map = map, .first_row = first_row, .row_starts = NEW(size_t, rows)};
+    size_t cell = (size_t)first_row * (size_t)map->grid.columns;
 
-    for (int row = 0; row < map->grid.rows; row++)
+    for (int row = 0; row < rows; row++)
     {
         job.row_starts[row] = job.count;
         for (int column = 0; column < map->grid.columns; column++, cell++)
@@ -328,7 +321,7 @@ Spot *spots_of_cells(const Network *network, const Map *map, size_t *count)
         host_tick();
     }
     job.spots = NEW(Spot, job.count);
-    parallel_for(map->grid.rows, 300 * (double)job.count, snap_row, &job);
+    parallel_for(rows, 300 * (double)job.count, snap_row, &job);
     host_free(job.row_starts);
     *count = job.count;
     return job.spots;

@@ -6,7 +6,7 @@
 
 #include "core/geometry/events.h"
 #include "core/geometry/grid.h"
-#include "core/models/network_snap.h"
+#include "core/network/snap.h"
 
 enum
 {
@@ -28,6 +28,7 @@ typedef struct
 typedef struct
 {
     Frame frame;
+    bool costed; /* otherwise distances are lengths */
     Edges cut;
     SegmentTree tree;
     int *first_arcs; /* of each junction, and one past the last */
@@ -47,7 +48,8 @@ static inline int spot_piece(const Network *network, Spot spot)
 /* A spot for each site. Fails if one is far outside the network; `name` is their argument. */
 Spot *spots_of_sites(const Network *network, const Events *events, const char *name);
 
-/* A spot for each cell in the map's area, in order. */
-Spot *spots_of_cells(const Network *network, const Map *map, size_t *count);
+/* A spot for each cell of these rows that is in the map's area, in order. */
+Spot *spots_of_cells(const Network *network, const Map *map, int first_row, int rows,
+                     size_t *count);
 
 #endif

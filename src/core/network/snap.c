@@ -1,4 +1,4 @@
-#include "core/models/network_snap.h"
+#include "core/network/snap.h"
 
 #include "core/host/host.h"
 #include "core/host/limits.h"

@@ -6,7 +6,7 @@
 #ifndef GEOPROF_NETWORK_SEARCH_H
 #define GEOPROF_NETWORK_SEARCH_H
 
-#include "core/models/network_graph.h"
+#include "core/network/graph.h"
 
 enum
 {
