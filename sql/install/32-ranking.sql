@@ -1,7 +1,13 @@
 -- Hit scores of places, and the peaks of a surface.
 
+CREATE FUNCTION geoprof_fixed_surface(internal) RETURNS internal
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+
+COMMENT ON FUNCTION geoprof_fixed_surface
+IS 'internal: finds a surface that is the same on every row of a query';
+
 CREATE FUNCTION geoprof_hit_score(surface raster, place geometry) RETURNS float8
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10;
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10 SUPPORT geoprof_fixed_surface;
 
 COMMENT ON FUNCTION geoprof_hit_score
 IS 'the share of the area that is searched, best first, until a place is found; lower is better';
@@ -23,7 +29,7 @@ CREATE TYPE geoprof_evaluation AS (
 COMMENT ON TYPE geoprof_evaluation IS 'the result of geoprof_evaluate';
 
 CREATE FUNCTION geoprof_evaluate(surface raster, anchor geometry) RETURNS geoprof_evaluation
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500 SUPPORT geoprof_fixed_surface;
 
 COMMENT ON FUNCTION geoprof_evaluate IS 'how well a surface found a known anchor point';
 

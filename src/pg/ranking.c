@@ -16,7 +16,7 @@
 /* The surface and one place, the first two arguments. NULL if either is missing. */
 static Ranking *arg_place(FunctionCallInfo fcinfo, const char *name, Shape *place)
 {
-    Ranking *ranking = arg_missing(fcinfo, 1) ? NULL : arg_cached_ranking(fcinfo, 0);
+    Ranking *ranking = arg_missing(fcinfo, 1) ? NULL : arg_cached_ranking(fcinfo);
 
     return ranking && arg_shape(fcinfo, 1, name, &ranking->surface->grid.frame, place) ? ranking
                                                                                        : NULL;
@@ -76,7 +76,7 @@ Standing *arg_standings(FunctionCallInfo fcinfo, int position, const char *name,
 SQL_FUNCTION(geoprof_rank)
 {
     Rows rows = rows_begin(fcinfo);
-    Ranking *ranking = arg_missing(fcinfo, 1) ? NULL : arg_cached_ranking(fcinfo, 0);
+    Ranking *ranking = arg_missing(fcinfo, 1) ? NULL : arg_cached_ranking(fcinfo);
     size_t count = 0;
     Standing *standings =
         ranking ? arg_standings(fcinfo, 1, "places", ranking->surface, &count) : NULL;

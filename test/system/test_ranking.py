@@ -1,5 +1,7 @@
 """Hit scores, ranks and peaks, against their definitions and on solved cases."""
 
+import re
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -107,6 +109,48 @@ def test_surface_may_change_from_row_to_row(own_db, storage):
             FROM unnest('{{{",".join(map(str, order))}}}'::int[]) n, LATERAL (
                 SELECT {surface} AS s FROM surfaces WHERE surfaces.n = n.n OFFSET 0) q"""):
         assert answers == [(1 + (scores.ravel()[:-1] >= n).sum()) / side**2] * 3
+
+
+# Over surfaces(n, surface), each query gives rows of n and the hit score on surface n. HIT(s) is the
+# call, and ONE(x) a one-row query for surface x.
+FIXED_OR_NOT = [
+    "WITH p AS (ONE(3)) SELECT n, HIT(s) FROM p, ns",
+    "WITH p AS MATERIALIZED (ONE(3)) SELECT p.n, HIT(s) FROM ns, p",
+    "SELECT 3, HIT((SELECT surface FROM surfaces WHERE n = 3)) FROM ns",
+    "SELECT p.n, HIT(s) FROM ns LEFT JOIN (ONE(3)) p ON i = 2",
+    "SELECT i, HIT((SELECT surface FROM surfaces WHERE n = i)) FROM ns",
+    "SELECT n, HIT(s) FROM ns, LATERAL (ONE(i)) p",
+    "SELECT i, (SELECT HIT(s) FROM (ONE(i)) p) FROM ns",
+    "SELECT i, (WITH p AS MATERIALIZED (ONE(i)) SELECT HIT(s) FROM p) FROM ns",
+    "SELECT i, (WITH p AS MATERIALIZED (ONE(i)) SELECT HIT((SELECT s FROM p))) FROM ns",
+    """SELECT i, (WITH p AS MATERIALIZED (ONE(i))
+                  SELECT (SELECT HIT((SELECT s FROM p)) OFFSET 0)) FROM ns""",
+    """SELECT i, (WITH p AS MATERIALIZED (ONE(i)), q AS MATERIALIZED (TABLE p)
+                  SELECT HIT((SELECT s FROM q))) FROM ns""",
+    "SELECT max(i), HIT((SELECT surface FROM surfaces WHERE n = max(i))) FROM ns GROUP BY i",
+    "SELECT n, HIT(s) FROM (SELECT n, (array_agg(surface))[1] AS s FROM surfaces GROUP BY n) p",
+    """SELECT n, HIT(s) FROM (SELECT unnest(array_agg(n)) AS n, unnest(array_agg(surface)) AS s
+                              FROM surfaces) p""",
+    "SELECT n, HIT(s) FROM (ONE(1) UNION ALL ONE(2)) p",
+    """WITH RECURSIVE r(i, hit) AS (
+           SELECT 0, 0::float8 UNION ALL
+           SELECT i + 1, HIT(s) FROM r, LATERAL (ONE(i + 1)) p WHERE i < 5)
+       SELECT * FROM r WHERE i > 0""",
+    """SELECT i, (6 - i) / 5::float8 FROM (ONE(1)) p, ns
+       WHERE i = 0 OR EXISTS (SELECT FROM surfaces WHERE HIT(surface) = (6 - i) / 5::float8)"""]
+
+
+def test_only_a_surface_that_cannot_change_is_taken_on_trust(own_db):
+    own_db.execute(f"""
+        CREATE TABLE ns AS SELECT generate_series(1, 5) AS i;
+        CREATE TABLE surfaces AS
+        SELECT ST_SetValue({Sample(np.arange(5)[np.newaxis]).sql}, 1, 1, i - 0.5) AS surface, i AS n
+        FROM ns""")
+    one = r"SELECT (array_agg(surface))[1] AS s, max(n) AS n FROM surfaces WHERE n = \1"
+    for query in FIXED_OR_NOT:
+        rows = own_db.rows(re.sub(r"ONE\((.*?)\)", one, query).replace(
+            "HIT(", "geoprof_hit_score(place => 'POINT(0.5 -0.5)', surface => "))
+        assert len(rows) in (2, 5) and all(hit == (n and (6 - n) / 5) for n, hit in rows), query
 
 
 def plain_peaks(scores):

@@ -1,13 +1,13 @@
 #include "pg/common/raster_reader.h"
 
 #include "access/detoast.h"
-#include "nodes/primnodes.h"
 #include "utils/memutils.h"
 
 #include "core/host/host.h"
 #include "core/readers/raster.h"
 #include "pg/common/arguments.h"
 #include "pg/common/crs.h"
+#include "pg/common/fixed_surface.h"
 #include "pg/common/postgis.h"
 
 enum
@@ -31,7 +31,7 @@ typedef struct
 
 typedef struct
 {
-    bool constant; /* the argument is a literal in the plan */
+    bool fixed; /* the surface is the same on every row */
     int count;
     Entry *entries[CACHED_SURFACES]; /* newest first */
 } Cache;
@@ -40,6 +40,8 @@ static PostgisFunction as_wkb = {.name = "st_aswkb", .types = {"raster", "bool"}
 
 Surface surface_from_raster(Datum raster, const char *name)
 {
+    keep_memory_warm(toast_raw_datum_size(raster));
+
     MemoryContext scratch =
         AllocSetContextCreate(CurrentMemoryContext, "geoprof raster", ALLOCSET_DEFAULT_SIZES);
     MemoryContext caller = MemoryContextSwitchTo(scratch);
@@ -65,15 +67,13 @@ bool arg_surface(FunctionCallInfo fcinfo, int position, Surface *surface)
     return true;
 }
 
-static Cache *cache_of(FmgrInfo *function, int position)
+static Cache *cache_of(FmgrInfo *function)
 {
     if (!function->fn_extra)
     {
         Cache *cache = MemoryContextAllocZero(function->fn_mcxt, sizeof(Cache));
-        Node *call = function->fn_expr;
 
-        cache->constant =
-            call && IsA(call, FuncExpr) && IsA(list_nth(((FuncExpr *)call)->args, position), Const);
+        cache->fixed = surface_is_fixed(function);
         function->fn_extra = cache;
     }
     return function->fn_extra;
@@ -121,18 +121,18 @@ static Entry *new_entry(const struct varlena *raster)
     return entry;
 }
 
-Ranking *arg_cached_ranking(FunctionCallInfo fcinfo, int position)
+Ranking *arg_cached_ranking(FunctionCallInfo fcinfo)
 {
-    if (arg_missing(fcinfo, position))
+    if (arg_missing(fcinfo, 0))
         return NULL;
 
-    Cache *cache = cache_of(fcinfo->flinfo, position);
-    struct varlena *raster = (struct varlena *)PG_GETARG_POINTER(position);
+    Cache *cache = cache_of(fcinfo->flinfo);
+    struct varlena *raster = (struct varlena *)PG_GETARG_POINTER(0);
 
     if (VARATT_IS_EXTERNAL_NON_EXPANDED(raster) && !VARATT_IS_EXTERNAL_ONDISK(raster))
         raster = detoast_external_attr(raster); /* an indirect pointer is an address too */
     for (int i = 0; i < cache->count; i++)
-        if (cache->constant || same_bytes(cache->entries[i]->key, raster))
+        if (cache->fixed || same_bytes(cache->entries[i]->key, raster))
             return &cache->entries[i]->ranking;
     make_room(cache);
 

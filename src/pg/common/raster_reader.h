@@ -18,11 +18,11 @@ Surface surface_from_raster(Datum raster, const char *name);
 bool arg_surface(FunctionCallInfo fcinfo, int position, Surface *surface);
 
 /*
- * For a function that is called for many rows with one surface, or a few: each is decoded once,
- * and kept in fn_extra. NULL for NULL. Ask the result with cached_search only, and do not change
- * or free its surface.
+ * The first argument of a function that is called for many rows with one surface, or a few: each
+ * is decoded once, and kept in fn_extra. NULL for NULL. Ask the result with cached_search only, and
+ * do not change or free its surface.
  */
-Ranking *arg_cached_ranking(FunctionCallInfo fcinfo, int position);
+Ranking *arg_cached_ranking(FunctionCallInfo fcinfo);
 Search cached_search(Ranking *ranking, double score);
 
 #endif

@@ -15,24 +15,6 @@ static char *prepend(char *start, const void *bytes, size_t size)
     return memcpy(start - size, bytes, size);
 }
 
-/*
- * PostGIS copies the pixels twice, and glibc would hand all three blocks back to the kernel, whose
- * fresh pages then cost the next call more than its whole profile. glibc keeps up to twice the
- * largest block that it has seen freed (and never over 64 MB), so it is shown a larger one.
- */
-static void keep_memory_warm(size_t bytes)
-{
-    static size_t largest;
-
-    if (bytes > largest)
-    {
-        void *volatile block = malloc(Min(3 * bytes, (size_t)31 << 20));
-
-        free(block);
-        largest = bytes;
-    }
-}
-
 static Datum write_raster(Surface *surface, double nodata)
 {
     const Grid *grid = &surface->grid;
