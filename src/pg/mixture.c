@@ -23,7 +23,7 @@ SQL_FUNCTION(geoprof_mixture)
     if (options.area)
         grid_plan(&events.frame, &options, box_empty(), NAN);
     else
-        events_refuse_strays(&events);
+        events_refuse_strays(&events, false);
     if (!mixture_fit(&events, sigma, arg_seed(fcinfo, 5), &mixture))
         PG_RETURN_NULL();
 

@@ -76,6 +76,11 @@ static ZoneChoice arg_zone(FunctionCallInfo fcinfo, int rule_position)
 {
     Rule rule = arg_rule(fcinfo, rule_position, RULE_MINMAX);
 
+    if (!arg_missing(fcinfo, 1) && PG_GETARG_FLOAT8(1) > 1)
+        host_fail(FAULT_ARGUMENT,
+                  "The second argument is the level, a number from 0 to 1: write 0.95 for 95%. "
+                  "b comes after it.",
+                  "level cannot be %g", PG_GETARG_FLOAT8(1));
     return (ZoneChoice){rule, arg_number(fcinfo, 1, "level", default_levels(rule).values[0], 0, 1)};
 }
 

@@ -7,6 +7,10 @@
 #define MAX_PLANE_ERROR 0.03
 #define MAX_AXIS_ERROR 0.10
 
+#define STRAY_HINT                                                                                 \
+    "Its axes may be swapped, or its geocode may have failed. Pass geoprof_clean(events) to "      \
+    "leave it out, or give "
+
 typedef enum
 {
     BY_X,
@@ -134,7 +138,10 @@ void events_require_usable(const Events *events)
     double total_weight = 0;
 
     for (int i = 0; i < events->site_count; i++)
+    {
         total_weight += events->sites[i].weight;
+        host_tick_at((size_t)i);
+    }
     if (!isfinite(total_weight))
         host_fail(FAULT_RANGE, "Divide the weights by a common factor.",
                   "weights add up to more than a float8 holds");
@@ -156,7 +163,7 @@ bool events_prepare(const Crs *crs, const Event *items, int count, Events *event
     return events->count > 0;
 }
 
-void events_refuse_strays(const Events *events)
+void events_refuse_strays(const Events *events, bool has_b)
 {
     if (!events->stray)
         return;
@@ -165,8 +172,7 @@ void events_refuse_strays(const Events *events)
     Point center = sites_median_center(&events->frame, events->sites, events->site_count, NULL);
 
     host_fail(FAULT_DATA,
-              "Its axes may be swapped, or its geocode may have failed. Pass geoprof_clean(events) "
-              "to leave it out, or give both b and area to keep it.",
+              has_b ? STRAY_HINT "both b and area to keep it." : STRAY_HINT "an area to keep it.",
               "element %d of events, at (%.10g, %.10g), is a stray %.0f km from the others",
               events->stray->ordinal, at.x, at.y,
               frame_distance(&events->frame, METRIC_EUCLIDEAN, center, at) / 1000);

@@ -48,8 +48,8 @@ Events events_in_frame(const Frame *frame, Event *items, int count);
 /* The last step of events_prepare: fails on overflowing weights or a badly distorted frame. */
 void events_require_usable(const Events *events);
 
-/* Call before deriving a buffer or an area. */
-void events_refuse_strays(const Events *events);
+/* Call before deriving a buffer or an area. The hint offers a b only if the model has one. */
+void events_refuse_strays(const Events *events, bool has_b);
 
 /*
  * Fails if the frame cannot measure this series in `metric`. Strays count only if `with_strays`:

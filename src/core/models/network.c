@@ -217,7 +217,7 @@ bool network_surface(const Network *network, const Events *events, const Profile
     ProfilePlan plan;
 
     if (!grid_options->area || (!options->decay && isnan(options->b)))
-        events_refuse_strays(events);
+        events_refuse_strays(events, !options->decay);
 
     Spot *sites = spots_of_sites(network, events, "events");
 

@@ -29,7 +29,7 @@ static double half_spacing(const Events *events, Metric metric)
 
 double default_buffer(const Events *events, Metric metric)
 {
-    events_refuse_strays(events);
+    events_refuse_strays(events, true);
     events_require_metric(events, metric, true);
     return half_spacing(events, metric);
 }
@@ -41,7 +41,7 @@ Box default_area(const Events *events, Metric metric, double buffer)
     double share = events->site_count > 1 ? 0.5 / (events->site_count - 1) : 0;
     Point margin = {(sites.right - sites.left) * share, (sites.top - sites.bottom) * share};
 
-    events_refuse_strays(events);
+    events_refuse_strays(events, true);
     /* Sites along an axis would leave the area no width. */
     if (buffer == 0 && margin.x == 0)
         margin.x = margin.y * frame->y_metres / frame->x_metres;
@@ -136,7 +136,7 @@ Map density_map(const Events *events, const GridOptions *options, Box area)
     double spacing = sizes_cells(options) ? (double)NAN : half_spacing(events, METRIC_EUCLIDEAN);
 
     if (!options->area)
-        events_refuse_strays(events);
+        events_refuse_strays(events, false);
 
     Grid grid = grid_plan(&events->frame, options, area, spacing);
 
@@ -148,6 +148,8 @@ static Map decay_map(const Events *events, const ProfilePlan *plan, const GridOp
     const Curve *curve = &plan->curve;
     double margin = curve->peak;
 
+    if (!options->area)
+        events_refuse_strays(events, false);
     /* One site and a curve that peaks on it: only the curve's own reach can size the map. */
     if (margin == 0 && events->site_count == 1)
         margin = curve->kind == CURVE_TABLE ? curve->distances[curve->knots - 1] : curve->scale;
