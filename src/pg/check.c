@@ -21,7 +21,8 @@ static ElementKind kind_of(const GeometryCursor *cursor)
 
 RawSeries read_raw_series(Datum events)
 {
-    GeometryCursor cursor = geometry_cursor(events, "events");
+    ArrayType *array = DatumGetArrayTypeP(events);
+    GeometryCursor cursor = geometry_cursor(PointerGetDatum(array), "events");
     RawSeries series = {NEW(Element, cursor.count), cursor.count, NULL, 0};
     size_t capacity = 0;
 
@@ -42,6 +43,8 @@ RawSeries read_raw_series(Datum events)
         for (size_t i = 0; i < shape->point_count; i++)
             series.items[series.count++] = (Event){shape->points[i], 1, cursor.ordinal, 0};
     }
+    if (PointerGetDatum(array) != events)
+        pfree(array);
     return series;
 }
 

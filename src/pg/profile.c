@@ -21,6 +21,7 @@ static Datum profile_raster(FunctionCallInfo fcinfo, const ProfileRequest *reque
 
     Surface surface = profile_surface(&request->events, &plan, scale);
 
+    host_free((void *)plan.map.inside);
     return raster_from_surface(&surface);
 }
 

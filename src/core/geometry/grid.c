@@ -110,7 +110,10 @@ Map grid_map(const Grid *grid, const GridOptions *options)
     size_t count = 0;
 
     for (size_t cell = 0; cell < grid_cells(grid); cell++)
+    {
         count += inside[cell];
+        host_tick_at(cell);
+    }
     if (count == 0)
         host_fail(FAULT_ARGUMENT, "Use a smaller cell_size or more cells.",
                   "area holds the centre of no cell");

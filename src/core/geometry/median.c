@@ -141,9 +141,12 @@ static bool median_on_line(const Cloud *cloud, Point *median)
         host_tick_at(i);
     }
     for (size_t i = 1; i < cloud->count; i++)
+    {
+        host_tick_at(i);
         if (fabs((cloud->at[i].x - start.x) * along.y - (cloud->at[i].y - start.y) * along.x) >
             1e-9 * length)
             return false;
+    }
 
     double distance = median_along(cloud, along) - (start.x * along.x + start.y * along.y);
 
@@ -226,7 +229,10 @@ Point center_of_minimum_distance(const Events *events, Metric metric)
     Point center;
 
     for (size_t i = 0; i < count; i++)
+    {
         total += events->sites[i].weight;
+        host_tick_at(i);
+    }
     for (size_t i = 0; i < count; i++)
     {
         cloud.at[i] = events->sites[i].at;

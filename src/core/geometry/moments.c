@@ -15,7 +15,10 @@ static double total_weight(const Events *events)
     double total = 0;
 
     for (int i = 0; i < events->site_count; i++)
+    {
         total += events->sites[i].weight;
+        host_tick_at((size_t)i);
+    }
     return total;
 }
 

@@ -84,7 +84,10 @@ static void build(Node *nodes, size_t count, double *values) /* NOLINT(misc-no-r
     size_t middle = count / 2;
 
     for (size_t i = 0; i < count; i++)
+    {
         values[i] = nodes[i].at[axis];
+        host_tick_at(i);
+    }
 
     double median = select_rank(values, count, middle);
     size_t before = bring_forward(nodes, count, axis, median, false);
@@ -198,6 +201,7 @@ double *nearest_distances(const Events *events, Metric metric, int k)
     parallel_for((count + SITES_A_TASK - 1) / SITES_A_TASK, 200.0 * count * k, search_from_sites,
                  &tree);
     host_free(tree.nodes);
+    host_tick();
     return tree.distances;
 }
 
@@ -214,8 +218,10 @@ double mean_nearest_distance(const Events *events, Metric metric, bool distinct_
     double *distances = nearest_distances(events, metric, 1);
 
     for (int i = 0; i < events->site_count; i++)
-        if (distinct_sites || events->sites[i].count == 1)
-            total += distances[i];
+    {
+        total += distinct_sites || events->sites[i].count == 1 ? distances[i] : 0;
+        host_tick_at((size_t)i);
+    }
     host_free(distances);
     return total / count;
 }

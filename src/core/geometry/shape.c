@@ -34,7 +34,10 @@ Box points_extent(const Point *points, size_t count)
     Box extent = box_empty();
 
     for (size_t i = 0; i < count; i++)
+    {
         extent = box_with(extent, points[i]);
+        host_tick_at(i);
+    }
     return extent;
 }
 

@@ -21,7 +21,10 @@ Scaling scale_field(Field *field, Combine combine, Scale scale, Range distances,
     double total = 0;
 
     for (int i = 0; i < field->count; i++)
+    {
         total += field->sources[i].weight;
+        host_tick_at((size_t)i);
+    }
     for (int i = 0; i < field->count; i++)
     {
         sources[i] = field->sources[i];

@@ -58,6 +58,7 @@ int commonest_srid(const RawSeries *series)
     sort_keyed(order, count);
     for (size_t start = 0, end = 1; end <= count; end++)
     {
+        host_tick_at(end);
         if (end < count && order[end].key == order[start].key)
             continue;
         if (end - start > most || (end - start == most && order[start].index < best))

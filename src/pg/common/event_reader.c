@@ -57,7 +57,8 @@ bool arg_events(FunctionCallInfo fcinfo, int position, int weights_position, Eve
     if (arg_missing(fcinfo, position))
         return false;
 
-    GeometryCursor cursor = geometry_cursor(PG_GETARG_DATUM(position), "events");
+    ArrayType *array = PG_GETARG_ARRAYTYPE_P(position);
+    GeometryCursor cursor = geometry_cursor(PointerGetDatum(array), "events");
     int weight_count = 0;
     const double *weights = arg_numbers(fcinfo, weights_position, &weight_count);
     EventList list = {0};
@@ -68,6 +69,7 @@ bool arg_events(FunctionCallInfo fcinfo, int position, int weights_position, Eve
     GROW(list.items, list.capacity, cursor.count);
     while (geometry_next(&cursor))
         event_list_add(&list, &cursor.shape, weights ? weights[cursor.ordinal - 1] : 1);
+    PG_FREE_IF_COPY(array, position);
 
     bool usable = event_list_prepare(&list, events);
 

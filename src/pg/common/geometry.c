@@ -1,6 +1,5 @@
 #include "pg/common/geometry.h"
 
-#include "catalog/pg_type.h"
 #include "utils/memutils.h"
 
 #include "core/host/host.h"
@@ -250,13 +249,4 @@ Datum geometry_from_point(const Frame *frame, Point point)
         .srid = frame->srid, .points = &wrapped, .parts = &part, .point_count = 1, .part_count = 1};
 
     return geometry_from_shape(&shape, WKB_POINT);
-}
-
-Datum geometry_array(Datum *geometries, bool *nulls, int count)
-{
-    int first = 1;
-
-    return PointerGetDatum(construct_md_array(geometries, nulls, 1, &count, &first,
-                                              postgis_type("geometry"), -1, false,
-                                              TYPALIGN_DOUBLE));
 }

@@ -58,7 +58,4 @@ Datum geometry_from_shape(const Shape *shape, WkbType type);
 /* Wraps the point back over the antimeridian if need be. */
 Datum geometry_from_point(const Frame *frame, Point point);
 
-/* A one-dimensional geometry[]. `nulls` may be NULL. */
-Datum geometry_array(Datum *geometries, bool *nulls, int count);
-
 #endif
