@@ -81,9 +81,9 @@ static void write_classes(StringInfo qml, const Class *classes, bool outlined)
     for (int i = 0; classes[i].label; i++)
     {
         begin_symbol(qml, i, "fill", "SimpleFill", classes[i].colour);
-        option(qml, "outline_style", outlined ? "solid" : "no");
-        option(qml, "outline_color", INK);
-        option(qml, "outline_width", "0.15");
+        /* A hairline in a cell's own colour closes the seams that smoothing leaves. */
+        option(qml, "outline_color", outlined ? INK : classes[i].colour);
+        option(qml, "outline_width", outlined ? "0.15" : "0");
         end_symbol(qml);
     }
     appendStringInfoString(qml, "</symbols>\n");
