@@ -8,9 +8,16 @@
 #include "core/host/parallel.h"
 #include "core/models/layout.h"
 
+/* Chains that disagree more than this are worth under twenty independent draws each. */
+#define MOST_DISAGREEMENT 0.05
+
+/* Sweeps times sites, of a chain that is run again for longer. */
+#define MOST_MOVES 4e6
+
 enum
 {
     CHAINS = 8,
+    MOST_STRIDE = 6,
     UNPLACED = MAX_SOURCES
 };
 
@@ -39,7 +46,8 @@ typedef struct
 {
     const MixtureData *data;
     int64_t seed;
-    int warm_up, kept; /* sweeps of each chain */
+    int warm_up, kept; /* steps of each chain */
+    int stride;        /* sweeps a step */
     Draws draws;
 } Run;
 
@@ -60,9 +68,14 @@ static Pull pull_of(const Chain *chain, Group group)
                   precision / 2};
 }
 
+static double fall_at(Pull pull, Point place)
+{
+    return pull.steepness * squared_gap(pull.mean, place);
+}
+
 static double log_pull_on(Pull pull, Point place)
 {
-    return log(pull.height) - pull.steepness * squared_gap(pull.mean, place);
+    return log(pull.height) - fall_at(pull, place);
 }
 
 static void change_group(Chain *chain, int group, int site, int sign)
@@ -107,7 +120,7 @@ static void move_site(Chain *chain, int site, Pull of_new_source)
     chain->pulls[chain->count] = of_new_source;
     for (int i = 0; i <= chain->count; i++)
     {
-        chain->chances[i] = chain->pulls[i].steepness * squared_gap(chain->pulls[i].mean, place);
+        chain->chances[i] = fall_at(chain->pulls[i], place);
         nearest = lesser(nearest, chain->chances[i]);
     }
     for (int i = 0; i <= chain->count; i++)
@@ -161,14 +174,19 @@ static double deal_members(Chain *chain, const int *pair, int count, bool split,
     for (int i = 0; i < count; i++)
     {
         int site = chain->members[i];
-        double first = log_pull_on(pull_of(chain, halves[0]), places[site]);
-        double second = log_pull_on(pull_of(chain, halves[1]), places[site]);
-        double weaker = exp(-fabs(first - second));
-        bool side = split ? (random_uniform(&chain->random) * (1 + weaker) < 1) == (second > first)
+        Pull pulls[] = {pull_of(chain, halves[0]), pull_of(chain, halves[1])};
+        Pull of_whole = pull_of(chain, whole);
+        double falls[] = {fall_at(pulls[0], places[site]), fall_at(pulls[1], places[site])};
+
+        /* The heights become the chances of the two sides, with one exponential between them. */
+        pulls[falls[1] > falls[0]].height *= exp(-fabs(falls[0] - falls[1]));
+
+        double both = pulls[0].height + pulls[1].height;
+        bool side = split ? random_uniform(&chain->random) * both < pulls[1].height
                           : chain->labels[site] == chain->labels[pair[1]];
 
-        log_odds += greater(first, second) + log(1 + weaker) -
-                    log_pull_on(pull_of(chain, whole), places[site]);
+        log_odds += log(both / of_whole.height) - lesser(falls[0], falls[1]) +
+                    fall_at(of_whole, places[site]);
         chain->sides[i] = side;
         group_change(&halves[side], places[site], 1);
         group_change(&whole, places[site], 1);
@@ -308,7 +326,8 @@ static void run_chain(void *context, int index)
         chain->labels[i] = UNPLACED;
     for (int step = -run->warm_up; step < run->kept; step++)
     {
-        sweep(chain);
+        for (int i = 0; i < run->stride; i++)
+            sweep(chain);
         if (step < 0)
             continue;
 
@@ -320,14 +339,49 @@ static void run_chain(void *context, int index)
     }
 }
 
+static void run_chains(Run *run)
+{
+    double sweeps = (run->warm_up + run->kept) * run->stride;
+
+    parallel_for(CHAINS, 100 * CHAINS * sweeps * run->data->count, run_chain, run);
+}
+
+/* The variance of the number of groups between the chains, over that within them. */
+static double disagreement(const Run *run)
+{
+    double mean = 0;
+    double of_means = 0;
+    double of_draws = 0;
+
+    for (int chain = 0; chain < CHAINS; chain++)
+    {
+        double own_mean = 0;
+
+        for (int step = 0; step < run->kept; step++)
+        {
+            double groups = run->draws.groups[chain * run->kept + step];
+
+            own_mean += groups / run->kept;
+            of_draws += groups * groups / run->draws.count;
+        }
+        mean += own_mean / CHAINS;
+        of_means += own_mean * own_mean / CHAINS;
+    }
+    /* A count that hardly moves in any chain is no sign of trouble. */
+    return (of_means - mean * mean) / greater(of_draws - of_means, 0.1);
+}
+
 Draws dirichlet_draws(const MixtureData *data, int64_t seed)
 {
     int sweeps = (int)clamped(24000 / sqrt(data->count), 200, 2500);
-    Run run = {data, seed, sweeps / 4, sweeps - sweeps / 4, {0}};
+    Run run = {data, seed, sweeps / 4, sweeps - sweeps / 4, 1, {0}};
     int count = CHAINS * run.kept;
 
     run.draws = (Draws){count, data->count, NEW(uint16_t, (size_t)count * (size_t)data->count),
                         NEW(int, count), NEW(double, count)};
-    parallel_for(CHAINS, 100.0 * CHAINS * sweeps * data->count, run_chain, &run);
+    run_chains(&run);
+    run.stride = (int)lesser(MOST_MOVES / sweeps / data->count, MOST_STRIDE);
+    if (run.stride > 1 && disagreement(&run) > MOST_DISAGREEMENT)
+        run_chains(&run);
     return run.draws;
 }
