@@ -69,10 +69,11 @@ TEST(both_parts_of_the_model_have_a_volume_of_one)
         Events events = plain_events(places, count);
 
         CHECK(layout_of(&events, &layout));
-        ladder_build(ladder, &layout, &default_model.center, FINE_LATTICE);
 
+        Cloud cloud = cloud_of(&layout);
         Kernels kernels = kernels_of(&layout, &default_model.anchor, 1);
 
+        ladder_build(ladder, &cloud, &default_model.center, FINE_LATTICE);
         for (int ring = -100; ring < 140; ring++)
             for (int ray = 0; ray < 90; ray++)
             {
@@ -80,7 +81,7 @@ TEST(both_parts_of_the_model_have_a_volume_of_one)
                 double area = radius * radius * 0.05 * M_PI / 45;
                 Point place = {radius * cos(ray * M_PI / 45), radius * sin(ray * M_PI / 45)};
 
-                volumes.x += area * ladder_density(ladder, &layout, place);
+                volumes.x += area * ladder_density(ladder, &cloud, place);
                 volumes.y += area * kernels_density(&kernels, place);
             }
         CHECK_THAT(fabs(volumes.x - 1) < 0.02 && fabs(volumes.y - 1) < 0.01, "%d sites: %g and %g",

@@ -38,28 +38,31 @@ def mapped(db, function, model, weights=""):
 class Manual:
     """The model as docs/bayes.md defines it, in metres and by brute force."""
 
-    def __init__(self, model, weights):
-        self.model, self.shares = model, weights / weights.sum()
-        self.center = EVENTS.mean(axis=0)
+    def __init__(self, model, weights, events=EVENTS):
+        self.model, self.events, self.shares = model, events, weights / weights.sum()
+        self.center = events.mean(axis=0)
         for _ in range(2000):
-            pulls = weights / np.maximum(np.linalg.norm(EVENTS - self.center, axis=1), 1e-9)
-            self.center = pulls @ EVENTS / pulls.sum()
-        self.spread = np.sqrt(np.linalg.norm(EVENTS - self.center, axis=1)).mean() ** 2
+            pulls = weights / np.maximum(np.linalg.norm(events - self.center, axis=1), 1e-9)
+            self.center = pulls @ events / pulls.sum()
+        self.spread = np.sqrt(np.linalg.norm(events - self.center, axis=1)).mean() ** 2
 
     def kernels(self, part, xs, ys):
         own = self.model[part]
         unit = self.spread ** (1 - own["pull"]) * self.model["usual_spread"] ** own["pull"]
-        spacings = np.sort(np.linalg.norm(EVENTS[:, np.newaxis] - EVENTS, axis=2))[:, 1:3].mean(1)
+        gaps = np.linalg.norm(self.events[:, np.newaxis] - self.events, axis=2)
+        spacings = np.sort(gaps)[:, 1:3].mean(1)
         widths = own["width"] * unit * ((spacings + self.spread / 1000) / unit) ** own["locality"]
         return sum(
             mass * own["tails"] / (2 * np.pi * width ** 2)
             / np.hypot(1, plane_distances(at, xs, ys, "euclidean") / width) ** (own["tails"] + 2)
-            for at, width, mass in zip([*EVENTS, self.center], [*widths, own["wide_width"] * unit],
+            for at, width, mass in zip([*self.events, self.center],
+                                       [*widths, own["wide_width"] * unit],
                                        [*(1 - own["wide_share"]) * self.shares, own["wide_share"]]))
 
     def likelihood(self, xs, ys):
         own = self.model["center"]
-        squares = np.array([plane_distances(at, xs, ys, "euclidean") ** 2 for at in EVENTS])
+        squares = np.array([plane_distances(at, xs, ys, "euclidean") ** 2
+                            for at in self.events])
         squares /= own["tails"] * self.spread ** 2
         return sum(np.exp(
             -own["events"] * (own["tails"] / 2 + 1)
@@ -85,6 +88,17 @@ def test_the_normal_model_has_olearys_closed_form(db):
     squares = plane_distances(mean, raster.xs, raster.ys, "euclidean") ** 2
     exact = (1 + n * squares / ((EVENTS - mean) ** 2).sum()) ** -n
     np.testing.assert_allclose(raster.scores, exact / exact.max(), rtol=0.02, atol=1e-6)
+
+
+@pytest.mark.parametrize("gap", [0, 8000])
+def test_a_long_series_has_the_centre_of_its_single_sites(db, gap):
+    events = np.random.default_rng(8).standard_t(3, (2400, 2)) * 1000
+    events[::3, 0] += gap
+    model = changed("center", share=1)
+    raster = db.raster(f"geoprof_bayes({points(events)}, %s, cell_size => 100, "
+                       "area => ST_MakeEnvelope(-1500, -100, 9000, 100))", json.dumps(model))
+    exact = Manual(model, np.ones(len(events)), events).likelihood(raster.xs, raster.ys)
+    np.testing.assert_allclose(raster.scores, exact / exact.max(), rtol=0.01, atol=1e-3)
 
 
 def test_a_version_1_model_keeps_its_meaning(db):

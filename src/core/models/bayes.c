@@ -21,6 +21,7 @@ typedef struct
     Layout layout;
     Kernels kernels;
     CenterModel center;
+    Cloud cloud;
     Ladder *ladder;
 } Density;
 
@@ -69,7 +70,7 @@ static double default_radius(const Density *density)
 static void build_ladder(Density *density)
 {
     if (density->center.share > 0)
-        ladder_build(density->ladder, &density->layout, &density->center, FINE_LATTICE);
+        ladder_build(density->ladder, &density->cloud, &density->center, FINE_LATTICE);
 }
 
 static void fill_kernels(const Density *density, double least_width, Surface *surface)
@@ -99,14 +100,18 @@ static void fill_kernels(const Density *density, double least_width, Surface *su
 static void add_center(const Density *density, Surface *surface)
 {
     const Layout *layout = &density->layout;
-    Site *sources = NEW(Site, layout->count);
-    Field field = {sources, layout->count, .metric = METRIC_EUCLIDEAN, .logarithms = true};
+    const Cloud *cloud = &density->cloud;
+    Site *sources = NEW(Site, cloud->count);
+    Field field = {sources, cloud->count, .metric = METRIC_EUCLIDEAN, .logarithms = true};
     Surface logs = surface_new(&surface->grid, true);
 
-    for (int i = 0; i < layout->count; i++)
+    for (int i = 0; i < cloud->count; i++)
     {
-        sources[i] = (Site){.at = density->events->sites[i].at,
-                            .weight = density->ladder->worth * layout->shares[i]};
+        Lump lump = cloud->lumps[i];
+        Point metres = {lump.at.x * layout->spread, lump.at.y * layout->spread};
+
+        sources[i] = (Site){.at = frame_unflatten(&layout->frame, metres),
+                            .weight = density->ladder->worth * lump.share};
         host_tick_at((size_t)i);
     }
     for (int i = 0; i < density->ladder->count; i++)
@@ -135,6 +140,8 @@ bool bayes_surface(const Events *events, const BayesModel *model, Question quest
     if (!layout_of(events, &density.layout))
         return false;
     density.kernels = kernels_of(layout, kernels, model->usual_spread);
+    if (center.share > 0)
+        density.cloud = cloud_of(layout);
     density.ladder = NEW(Ladder, 1);
     density.ladder->count = 0;
     build_ladder(&density);
@@ -144,7 +151,7 @@ bool bayes_surface(const Events *events, const BayesModel *model, Question quest
         frame_widen(&events->frame, METRIC_EUCLIDEAN, box_at(layout->frame.middle), radius, radius);
     Map map = density_map(events, options, area);
     double least_width = lesser(LEAST_WIDTH * grid_cell_size(&map.grid) / layout->spread, 1e60);
-    double least_scale = least_width * sqrt(center_worth(layout, &center)) / 2;
+    double least_scale = least_width * sqrt(center_worth(&density.cloud, &center)) / 2;
 
     if (least_scale > center.least_scale)
     {
@@ -154,7 +161,10 @@ bool bayes_surface(const Events *events, const BayesModel *model, Question quest
     *surface = surface_new(&map.grid, true);
     fill_kernels(&density, least_width, surface);
     if (center.share > 0)
+    {
         add_center(&density, surface);
+        host_free(density.cloud.lumps);
+    }
     surface_keep(surface, map.inside);
     surface_finish(surface, &(Scaling){.tails_vanish = true, .wide = true});
     host_free(density.ladder);

@@ -132,6 +132,7 @@ static void try_centers(void *context, int index)
 {
     const Fit *fit = context;
     const Trial *trial = &fit->trials[index];
+    Cloud cloud = cloud_of(&trial->layout);
     Ladder *ladder = NEW(Ladder, 1);
     double density = 0;
 
@@ -140,10 +141,10 @@ static void try_centers(void *context, int index)
         CenterModel center = candidate_center(candidate, 1);
 
         /* A series is never worth more events than it has sites, so the rest are alike. */
-        if (candidate % WORTHS == 0 || center_worth(&trial->layout, &center) != ladder->worth)
+        if (candidate % WORTHS == 0 || center_worth(&cloud, &center) != ladder->worth)
         {
-            ladder_build(ladder, &trial->layout, &center, QUICK_LATTICE);
-            density = ladder_density(ladder, &trial->layout, trial->answer);
+            ladder_build(ladder, &cloud, &center, QUICK_LATTICE);
+            density = ladder_density(ladder, &cloud, trial->answer);
         }
         fit->of_center[(size_t)candidate * (size_t)fit->count + (size_t)index] = density;
         host_tick();

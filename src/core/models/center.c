@@ -1,6 +1,7 @@
 #include "core/models/center.h"
 
 #include "core/host/host.h"
+#include "core/host/sort.h"
 
 /* Rungs with less than this share of the heaviest one's mass are left out. */
 #define LOG_FAINT_RUNG (-14.0)
@@ -8,28 +9,76 @@
 /* The lattice's lines stand at sinh(u) widths from the mode, for u within this of 0. */
 #define LATTICE_REACH 3.3
 
+/*
+ * A patch is this share of its distance from the middle across, or of half a spread if that is
+ * more. Lumping then takes about a thousandth off the sites' variance.
+ */
+#define PATCH_SHARE 0.08
+
 enum
 {
-    MODE_STEPS = 3
+    MODE_STEPS = 3,
+    MOST_UNLUMPED = 2000,
+    PATCHES_A_ROW = 4096 /* more than a layout can span */
 };
 
-double center_worth(const Layout *layout, const CenterModel *model)
+static double patch_line(double coordinate)
 {
-    return lesser(layout->count, model->events);
+    return round(asinh(2 * coordinate) / PATCH_SHARE);
+}
+
+Cloud cloud_of(const Layout *layout)
+{
+    size_t sites = (size_t)layout->count;
+    Keyed *patches = NEW(Keyed, sites);
+    Cloud cloud = {NEW(Lump, sites), 0, layout->count};
+
+    for (size_t i = 0; i < sites; i++)
+    {
+        Point at = layout->places[i];
+        double patch =
+            sites > MOST_UNLUMPED ? patch_line(at.y) * PATCHES_A_ROW + patch_line(at.x) : (double)i;
+
+        patches[i] = (Keyed){patch, i};
+        host_tick_at(i);
+    }
+    sort_keyed(patches, sites);
+    for (size_t i = 0; i < sites; i++)
+    {
+        Point at = layout->places[patches[i].index];
+        double share = layout->shares[patches[i].index];
+
+        if (i == 0 || patches[i].key != patches[i - 1].key)
+            cloud.lumps[cloud.count++] = (Lump){at, 0};
+
+        Lump *lump = &cloud.lumps[cloud.count - 1];
+
+        lump->share += share;
+        lump->at.x += share / lump->share * (at.x - lump->at.x);
+        lump->at.y += share / lump->share * (at.y - lump->at.y);
+        host_tick_at(i);
+    }
+    host_free(patches);
+    return cloud;
+}
+
+double center_worth(const Cloud *cloud, const CenterModel *model)
+{
+    return lesser(cloud->sites, model->events);
 }
 
 /* Reweighted means climb Student's likelihood; the last rung's mode is a close start. */
-static Point climb(const Layout *layout, double scale, Point mode)
+static Point climb(const Cloud *cloud, double scale, Point mode)
 {
     for (int step = 0; step < MODE_STEPS; step++)
     {
         Point sum = {0, 0};
         double total = 0;
 
-        for (int i = 0; i < layout->count; i++)
+        for (int i = 0; i < cloud->count; i++)
         {
-            Point at = layout->places[i];
-            double pull = layout->shares[i] / (1 + squared_gap(at, mode) / (scale * scale));
+            Point at = cloud->lumps[i].at;
+            double pull = cloud->lumps[i].share / (1 + squared_gap(at, mode) / (scale * scale));
 
             sum = (Point){sum.x + pull * at.x, sum.y + pull * at.y};
             total += pull;
@@ -41,7 +90,7 @@ static Point climb(const Layout *layout, double scale, Point mode)
 }
 
 /* Sum of w_i * log curve, at mode + (offsets[column], offsets[row]). */
-static void mean_logs(const Layout *layout, const Curve *curve, Point mode, const double *offsets,
+static void mean_logs(const Cloud *cloud, const Curve *curve, Point mode, const double *offsets,
                       int side, double *sums)
 {
     double values[FINE_LATTICE * FINE_LATTICE];
@@ -49,9 +98,9 @@ static void mean_logs(const Layout *layout, const Curve *curve, Point mode, cons
 
     for (int point = 0; point < count; point++)
         sums[point] = 0;
-    for (int i = 0; i < layout->count; i++)
+    for (int i = 0; i < cloud->count; i++)
     {
-        Point gap = {mode.x - layout->places[i].x, mode.y - layout->places[i].y};
+        Point gap = {mode.x - cloud->lumps[i].at.x, mode.y - cloud->lumps[i].at.y};
 
         for (int row = 0; row < side; row++)
             for (int column = 0; column < side; column++)
@@ -60,14 +109,14 @@ static void mean_logs(const Layout *layout, const Curve *curve, Point mode, cons
                     (gap.y + offsets[row]) * (gap.y + offsets[row]);
         curve_apply_squared(curve, true, 0, values, (size_t)count);
         for (int point = 0; point < count; point++)
-            sums[point] += layout->shares[i] * values[point];
+            sums[point] += cloud->lumps[i].share * values[point];
         if (i % 256 == 255)
             host_tick();
     }
 }
 
 /* The logarithm of the integral over the plane of a rung with no gain, by the trapezoid rule. */
-static double log_volume(const Layout *layout, const Rung *rung, double worth, int side)
+static double log_volume(const Cloud *cloud, const Rung *rung, double worth, int side)
 {
     double width = 1.5 * rung->curve.scale / sqrt(rung->curve.f * worth);
     double step = 2 * LATTICE_REACH / side;
@@ -84,7 +133,7 @@ static double log_volume(const Layout *layout, const Rung *rung, double worth, i
         offsets[i] = width * (stretch - 1 / stretch) / 2;
         lengths[i] = step * (stretch + 1 / stretch) / 2;
     }
-    mean_logs(layout, &rung->curve, rung->mode, offsets, side, logs);
+    mean_logs(cloud, &rung->curve, rung->mode, offsets, side, logs);
     for (int point = 0; point < side * side; point++)
         most = greater(most, logs[point]);
     for (int row = 0; row < side; row++)
@@ -114,9 +163,9 @@ static void normalize(Ladder *ladder, double heaviest)
     }
 }
 
-void ladder_build(Ladder *ladder, const Layout *layout, const CenterModel *model, int lattice)
+void ladder_build(Ladder *ladder, const Cloud *cloud, const CenterModel *model, int lattice)
 {
-    double worth = center_worth(layout, model);
+    double worth = center_worth(cloud, model);
     /* 1.5 standard deviations of log s given z, at which the sum is within 0.1% of the integral. */
     double step = lesser(0.75 / sqrt(worth * model->tails / (model->tails + 4) + 1), 0.5);
     double heaviest = -INFINITY;
@@ -132,9 +181,9 @@ void ladder_build(Ladder *ladder, const Layout *layout, const CenterModel *model
 
         rung->curve = (Curve){
             .kind = CURVE_STUDENT, .scale = scale * sqrt(model->tails), .f = model->tails / 2 + 1};
-        rung->mode = mode = climb(layout, rung->curve.scale, mode);
+        rung->mode = mode = climb(cloud, rung->curve.scale, mode);
         rung->log_gain = -2 * worth * log_scale - fade * fade;
-        rung->mass = rung->log_gain + log_volume(layout, rung, worth, lattice);
+        rung->mass = rung->log_gain + log_volume(cloud, rung, worth, lattice);
         if (rung->mass < heaviest + LOG_FAINT_RUNG)
             break;
         heaviest = greater(heaviest, rung->mass);
@@ -143,7 +192,7 @@ void ladder_build(Ladder *ladder, const Layout *layout, const CenterModel *model
     normalize(ladder, heaviest);
 }
 
-double ladder_density(const Ladder *ladder, const Layout *layout, Point place)
+double ladder_density(const Ladder *ladder, const Cloud *cloud, Point place)
 {
     const double no_offset = 0;
     double density = 0;
@@ -152,7 +201,7 @@ double ladder_density(const Ladder *ladder, const Layout *layout, Point place)
     {
         double mean_log = 0;
 
-        mean_logs(layout, &ladder->rungs[i].curve, place, &no_offset, 1, &mean_log);
+        mean_logs(cloud, &ladder->rungs[i].curve, place, &no_offset, 1, &mean_log);
         density += exp(ladder->rungs[i].log_gain + ladder->worth * mean_log);
     }
     return density;

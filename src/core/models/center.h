@@ -30,6 +30,20 @@ typedef struct
     Point mode;
 } Rung;
 
+/* A site, or in a long series the sites of one small patch, at their mean. */
+typedef struct
+{
+    Point at;
+    double share;
+} Lump;
+
+/* What the centre's likelihood needs of a series. */
+typedef struct
+{
+    Lump *lumps;
+    int count, sites;
+} Cloud;
+
 typedef struct
 {
     double worth; /* m */
@@ -37,12 +51,15 @@ typedef struct
     Rung rungs[MAX_RUNGS];
 } Ladder;
 
-double center_worth(const Layout *layout, const CenterModel *model);
+/* A few thousand lumps at most, for any usual series. The caller frees them. */
+Cloud cloud_of(const Layout *layout);
+
+double center_worth(const Cloud *cloud, const CenterModel *model);
 
 /* Allocates nothing. */
-void ladder_build(Ladder *ladder, const Layout *layout, const CenterModel *model, int lattice);
+void ladder_build(Ladder *ladder, const Cloud *cloud, const CenterModel *model, int lattice);
 
 /* Per square spread. */
-double ladder_density(const Ladder *ladder, const Layout *layout, Point place);
+double ladder_density(const Ladder *ladder, const Cloud *cloud, Point place);
 
 #endif
