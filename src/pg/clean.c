@@ -53,13 +53,14 @@ static ArrayType *array_like(ArrayType *model, const Datum *elements, size_t cou
         host_tick_at(i);
     }
 
-    size_t start = has_nulls ? ARR_OVERHEAD_WITHNULLS(ARR_NDIM(model), count)
-                             : ARR_OVERHEAD_NONULLS(ARR_NDIM(model));
+    size_t header = sizeof(ArrayType) + 2 * sizeof(int) * (size_t)ARR_NDIM(model);
+    size_t start = MAXALIGN(header + (has_nulls ? (count + 7) / 8 : 0));
     ArrayType *array = palloc(start + bytes);
+    bits8 *present = (bits8 *)array + header;
     char *slot = (char *)array + start;
 
     memset(array, 0, start);
-    memcpy(array, model, sizeof(ArrayType) + 2 * sizeof(int) * (size_t)ARR_NDIM(model));
+    memcpy(array, model, header);
     SET_VARSIZE(array, start + bytes);
     array->dataoffset = has_nulls ? (int32)start : 0;
     for (size_t i = 0; i < count; i++)
@@ -74,7 +75,7 @@ static ArrayType *array_like(ArrayType *model, const Datum *elements, size_t cou
         memset(slot + size, 0, DOUBLEALIGN(size) - size);
         slot += DOUBLEALIGN(size);
         if (has_nulls)
-            ARR_NULLBITMAP(array)[i / 8] |= (bits8)(1 << i % 8);
+            present[i / 8] |= (bits8)(1 << i % 8);
     }
     return array;
 }

@@ -111,8 +111,8 @@ def test_surface_may_change_from_row_to_row(own_db, storage):
         assert answers == [(1 + (scores.ravel()[:-1] >= n).sum()) / side**2] * 3
 
 
-# Over surfaces(n, surface), each query gives rows of n and the hit score on surface n. HIT(s) is the
-# call, and ONE(x) a one-row query for surface x.
+# Over surfaces(n, surface), each query gives rows of n and the hit score on surface n. HIT(s) is
+# the call, and ONE(x) a one-row query for surface x.
 FIXED_OR_NOT = [
     "WITH p AS (ONE(3)) SELECT n, HIT(s) FROM p, ns",
     "WITH p AS MATERIALIZED (ONE(3)) SELECT p.n, HIT(s) FROM ns, p",

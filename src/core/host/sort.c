@@ -77,6 +77,7 @@ void sort_keyed(Keyed *items, size_t count)
 
     radix_sort(items, spare, count);
     host_free(spare);
+    host_tick();
 }
 
 /* Moves the values below `pivot`, or with `or_equal` up to it, to the front. Has no branch to miss.

@@ -81,7 +81,7 @@ double *ranking_hit_scores(const Ranking *ranking, const Runs *runs)
 {
     size_t count = runs_cells(runs);
     Keyed *cells = runs_sorted(ranking->surface, runs);
-    double *hit_scores = NEW(double, count);
+    double *hit_scores = NEW_ZEROED(double, count); /* scattered writes to fresh pages are slow */
     double weight = 0;
 
     for (size_t i = 0; i < count;)
