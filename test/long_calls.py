@@ -17,7 +17,7 @@ CALLS = {name: f"SELECT count(result) FROM (SELECT {call} FROM {table} OFFSET 0)
     ("many cells", "geoprof_surface(events, combine => 'product', cells => 64000000)", "small"),
     ("mnnd", "mnnd(events)", "large"),
     ("cmd", "cmd(events, 'euclidean')", "large"),
-    ("clean", "geoprof_clean(events || events || events)", "large"),
+    ("clean", "geoprof_clean(events)", "large"),
     ("check", "geoprof_check(events)", "large"),
     ("zones", "geoprof_zones(surface, '{0.2,0.5}')", "noise"),
     ("grid", "geoprof_grid(surface)", "noise"),

@@ -163,7 +163,7 @@ static void search_from_sites(void *context, int task)
 
         search.tree = tree;
         search.from = &tree->nodes[i];
-        for (int rank = 0; rank < tree->k; rank++)
+        for (int rank = 0; rank < MAX_NEIGHBOURS; rank++)
             search.nearest[rank] = INFINITY;
         visit(&search, tree->nodes, (size_t)count, gap);
         for (int rank = 0; rank < tree->k; rank++)
