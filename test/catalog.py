@@ -57,7 +57,8 @@ class Function:
     def query(self, changes=None, source=EVENTS):
         """A query for the function's rows, or its value. An aggregate runs over `source`."""
         values = self.arguments() | (changes or {})
-        listed = ", ".join(("" if self.is_aggregate else f"{name} => ") + f"({values[name]})::{kind}"
+        form = "({1})::{2}" if self.is_aggregate else "{0} => ({1})::{2}"
+        listed = ", ".join(form.format(name, values[name], kind)
                            for name, kind in zip(self.names, self.types) if name in values)
         if self.is_aggregate:
             return f"SELECT {self.name}({listed}) FROM unnest({source}) AS event"

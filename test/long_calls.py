@@ -10,8 +10,7 @@ from pathlib import Path
 
 import psycopg2
 
-CALLS = {name: f"SELECT count(result) FROM (SELECT {call} FROM {table} OFFSET 0) AS q(result)"
-         for name, call, table in [
+CASES = [
     ("manhattan", "geoprof_surface(events, 100, cells => 4000000)", "large"),
     ("euclidean", "geoprof_surface(events, 900, metric => 'euclidean', cells => 4000000)", "large"),
     ("many cells", "geoprof_surface(events, combine => 'product', cells => 64000000)", "small"),
@@ -35,7 +34,9 @@ CALLS = {name: f"SELECT count(result) FROM (SELECT {call} FROM {table} OFFSET 0)
     ("forecast", "geoprof_forecast(events[1:100000], cells => 4000000)", "large"),
     ("mixture", "geoprof_mixture(events[1:2000])", "large"),
     ("network", "geoprof_network_surface(events[1:3000], 'TABLE lattice', 300)", "large"),
-    ("report", "geoprof_report(events)", "large")]}
+    ("report", "geoprof_report(events)", "large")]
+CALLS = {name: f"SELECT count(result) FROM (SELECT {call} FROM {table} OFFSET 0) AS q(result)"
+         for name, call, table in CASES}
 
 
 def make_inputs(db):
@@ -71,7 +72,8 @@ class Backend:
     def __init__(self, db):
         self.watcher = db
         self.connection = db.another()
-        self.connection.execute("SET client_min_messages = error; SET jit = off; SELECT geoprof_clean('{}')")
+        self.connection.execute("SET client_min_messages = error; SET jit = off")
+        self.connection.execute("SELECT geoprof_clean('{}')")  # loads the library
         self.pid = self.connection.value("SELECT pg_backend_pid()")
         self.proc = Path(f"/proc/{self.pid}")
 

@@ -65,7 +65,8 @@ def forms(layouts, metric, cells):
         queries["aggregate"] = f"""
             SELECT count(s) FROM (SELECT {aggregate} AS s FROM incidents GROUP BY id) AS q"""
         queries["window"] = f"""
-            SELECT count(s) FROM (SELECT {aggregate} OVER (PARTITION BY id) AS s FROM incidents) q"""
+            SELECT count(s)
+            FROM (SELECT {aggregate} OVER (PARTITION BY id) AS s FROM incidents) q"""
     return queries
 
 
@@ -77,7 +78,8 @@ def run(db):
         layouts = make_tables(db, events)
         side = round(cells ** 0.5)
         floor = query_time(db, f"""
-            SELECT count(ST_AddBand(ST_MakeEmptyRaster({side}, {side}, id, 0, 1), '32BF'::text, 1, -1))
+            SELECT count(ST_AddBand(ST_MakeEmptyRaster({side}, {side}, id, 0, 1),
+                                    '32BF'::text, 1, -1))
             FROM series""") / SERIES
         for metric in "manhattan", "euclidean":
             heading(f"Forms: {events} events, {cells:,} cells, {metric}")

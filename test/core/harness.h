@@ -40,7 +40,7 @@ void harness_near(const char *file, int line, double actual, double expected, do
 const char *failure_of(void (*action)(void *), void *context);
 
 /* How many threads the core may use. Each test starts with 2. */
-void harness_set_threads(int threads);
+void harness_set_threads(int count);
 
 /* The last notice or warning, or "". */
 const char *harness_last_remark(void);

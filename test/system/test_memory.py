@@ -8,7 +8,8 @@ from long_calls import Backend
 PAST_LIMITS = [
     f"geoprof_surface({EVENTS}, cells => 64000001)",
     f"geoprof_surface({EVENTS}, cell_size => 0.01)",
-    f"geoprof_surface({EVENTS}, 500, area => ST_MakeEnvelope(0, 0, 70000, 1, 32618), cell_size => 1)",
+    f"geoprof_surface({EVENTS}, 500, area => ST_MakeEnvelope(0, 0, 70000, 1, 32618), "
+    "cell_size => 1)",
     "mnnd(array_fill(NULL::geometry, '{10000001}'))",
     f"geoprof_bayes({EVENTS}, cell_size => 0.01)",
     f"geoprof_simulate({POINT}, 10000001, 100)",
@@ -49,8 +50,8 @@ def test_running_out_of_memory_is_an_ordinary_error(db):
 def test_a_call_needs_at_most_four_times_its_raster(db, options):
     with Backend(db) as backend:
         backend.connection.execute(f"SELECT geoprof_peak({SURFACE})")
-        assert backend.peak_megabytes(
-            f"SELECT geoprof_surface({EVENTS}, cells => 9000000, {options}) IS NULL") < 4 * 36 / 1.049
+        query = f"SELECT geoprof_surface({EVENTS}, cells => 9000000, {options}) IS NULL"
+        assert backend.peak_megabytes(query) < 4 * (4 * 9e6) / 2 ** 20
 
 
 def test_a_million_calls_in_one_query_hold_memory_flat(db):
@@ -58,7 +59,8 @@ def test_a_million_calls_in_one_query_hold_memory_flat(db):
         SELECT sum(mnnd(ARRAY[{POINT}, p]) + geoprof_hit_score(surface, p)
                    + ST_Width(geoprof_surface(ARRAY[p], 5, cells => 1)))
         FROM {SURFACE} AS surface,
-             (SELECT ST_Point(400000 + mod(generate_series(1, 340000), 2000), 4501000, 32618) AS p) q"""
+             (SELECT ST_Point(400000 + mod(generate_series(1, 340000), 2000), 4501000, 32618)
+             ) AS q(p)"""
     with Backend(db) as backend:
         backend.connection.execute(query.replace("340000", "1000"))
         assert backend.peak_megabytes(query) < 4

@@ -20,7 +20,8 @@ def test_mnnd_is_in_ground_metres(db, srid, lon, lat, tolerance):
     places = np.random.default_rng(srid).normal((lon, lat), 0.02, (12, 2))
     places[:, 0] = (places[:, 0] + 180) % 360 - 180
     expected = db.value(f"""
-        WITH e AS (SELECT p::geography, n FROM unnest({points(places, 4326)}) WITH ORDINALITY u(p, n))
+        WITH e AS (SELECT p::geography, n
+                   FROM unnest({points(places, 4326)}) WITH ORDINALITY u(p, n))
         SELECT avg((SELECT min(ST_Distance(a.p, b.p)) FROM e b WHERE b.n <> a.n)) FROM e a""")
     assert db.value(f"SELECT mnnd({transformed(places, srid)}, 'euclidean')") \
         == pytest.approx(expected, rel=tolerance)

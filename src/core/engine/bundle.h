@@ -138,7 +138,7 @@ KERNEL void fetch_ahead(Outlet outlet)
         (uintptr_t)outlet.narrow + sizeof(float) * (uintptr_t)(outlet.cell + AHEAD * outlet.step);
 
     for (uintptr_t offset = 0; outlet.narrow && offset <= sizeof(float) * LANES; offset += 64)
-        __builtin_prefetch((void *)(ahead + offset), 1); /* NOLINT(performance-no-int-to-ptr) */
+        __builtin_prefetch((void *)(ahead + offset), 1);
 }
 
 KERNEL void add_lanes(double *restrict sums, const double *restrict values)

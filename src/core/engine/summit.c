@@ -106,7 +106,7 @@ static int split(const Block *block, Block *quarters)
 }
 
 /* Takes the most promising quarter first, so that `best` rises early. */
-static void explore(Search *search, const Block *block) /* NOLINT(misc-no-recursion) */
+static void explore(Search *search, const Block *block)
 {
     const Map *map = search->map;
     Block quarters[QUARTERS];

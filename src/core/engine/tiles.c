@@ -200,7 +200,7 @@ KERNEL void store_row(Surface *surface, size_t cell, const double *restrict sums
 #pragma GCC unroll 1
         for (int i = 0; i < count; i++)
             narrow[cell + (size_t)i] = (float)sums[i];
-    else
+    else if (surface->wide)
         memcpy(surface->wide + cell, sums, (size_t)count * sizeof *sums);
 }
 
@@ -275,7 +275,6 @@ KERNEL void absorb_sources(const Descent *descent, Tile *tile, int *rough)
 static void fill_tile(const Descent *descent, Tile *tile, int *spare);
 
 /* `spare` has room for the tile's sources once for each level from here down. */
-/* NOLINTNEXTLINE(misc-no-recursion) */
 KERNEL void tile_kernel(const Descent *descent, Tile *tile, int *spare)
 {
     const Tiling *tiling = &descent->tiling;
@@ -306,7 +305,6 @@ KERNEL void tile_kernel(const Descent *descent, Tile *tile, int *spare)
     }
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion) */
 VECTOR_FUNCTION(fill_tile, tile_kernel, (const Descent *descent, Tile *tile, int *spare),
                 (descent, tile, spare))
 

@@ -19,8 +19,7 @@ typedef enum
 } SortField;
 
 /* Sorts by `field`, and its ties by the later ones: even a site's weights add up in one order. */
-static void sort_events(const Event *items, Keyed *order, /* NOLINT(misc-no-recursion) */
-                        size_t count, SortField field)
+static void sort_events(const Event *items, Keyed *order, size_t count, SortField field)
 {
     for (size_t i = 0; i < count; i++)
     {

@@ -75,7 +75,7 @@ static size_t bring_forward(Node *nodes, size_t count, int axis, double median, 
     return front;
 }
 
-static void build(Node *nodes, size_t count, double *values) /* NOLINT(misc-no-recursion) */
+static void build(Node *nodes, size_t count, double *values)
 {
     if (count <= LEAF_SITES)
         return;
@@ -123,8 +123,7 @@ static inline void consider(Search *search, const Node *node)
 }
 
 /* `gap` is how far the range's cell lies from the searching site on each axis. */
-static void visit(Search *search, const Node *nodes, /* NOLINT(misc-no-recursion) */
-                  size_t count, double *gap)
+static void visit(Search *search, const Node *nodes, size_t count, double *gap)
 {
     if (count <= LEAF_SITES)
     {
@@ -154,14 +153,13 @@ static void search_from_sites(void *context, int task)
 {
     const Tree *tree = context;
     int count = tree->events->site_count;
+    Search search = {.tree = tree};
 
     for (int i = task * SITES_A_TASK; i < count && i < (task + 1) * SITES_A_TASK; i++)
     {
         double *found = tree->distances + (size_t)tree->nodes[i].site * (size_t)tree->k;
         double gap[AXES] = {0};
-        Search search;
 
-        search.tree = tree;
         search.from = &tree->nodes[i];
         for (int rank = 0; rank < MAX_NEIGHBOURS; rank++)
             search.nearest[rank] = INFINITY;

@@ -39,7 +39,7 @@ static inline void surface_set(Surface *surface, size_t cell, double score)
 {
     if (surface->wide)
         surface->wide[cell] = score;
-    else
+    else if (surface->narrow)
         surface->narrow[cell] = (float)score;
 }
 

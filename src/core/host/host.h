@@ -54,7 +54,7 @@ typedef struct
     char hint[HOST_MESSAGE_BYTES];
 } Failure;
 
-void host_install(const Host *host);
+void host_install(const Host *installed);
 
 void *host_allocate(size_t count, size_t size);
 void *host_allocate_zeroed(size_t count, size_t size);

@@ -23,7 +23,7 @@ static void insertion_sort(Keyed *items, size_t count)
 
 /* Radix sort from the top of the keys' range. Each level takes 8 bits, so it goes 8 deep at most.
  */
-static void radix_sort(Keyed *items, Keyed *spare, size_t count) /* NOLINT(misc-no-recursion) */
+static void radix_sort(Keyed *items, Keyed *spare, size_t count)
 {
     uint64_t low = UINT64_MAX;
     uint64_t high = 0;
@@ -92,7 +92,7 @@ static size_t partition(double *values, size_t count, double pivot, bool or_equa
 
         values[i] = values[front];
         values[front] = value;
-        front += or_equal ? !(value > pivot) : value < pivot;
+        front += (size_t)(or_equal ? !(value > pivot) : value < pivot);
         host_tick_at(i);
     }
     return front;

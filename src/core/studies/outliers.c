@@ -96,7 +96,6 @@ static bool choose_cut(const Spot *spots, int count, Random *random, int *axis, 
     return true;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion) */
 static void grow(const Forest *forest, Tree *tree, int node, int depth, Spot *spots, int count,
                  Random *random)
 {

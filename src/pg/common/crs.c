@@ -264,7 +264,7 @@ Crs crs_for_srid(int srid)
 }
 
 /* One bad point fails a whole call, so the points are halved until the failure is confined. */
-void reproject_points(Point *points, size_t count, int from, int to) /* NOLINT(misc-no-recursion) */
+void reproject_points(Point *points, size_t count, int from, int to)
 {
     Shape shape = {.srid = from};
 
