@@ -31,7 +31,7 @@ static const CommonTableExpr *plain_with_query(const Query *owner, const RangeTb
 }
 
 /* Whether a subquery of the owner uses anything that may change while the owner runs. */
-static bool looks_outside(Node *node, void *context) /* NOLINT(misc-no-recursion) */
+static bool looks_outside(Node *node, void *context)
 {
     Walk *walk = context;
 
@@ -72,7 +72,7 @@ static bool looks_outside(Node *node, void *context) /* NOLINT(misc-no-recursion
            expression_tree_walker(node, looks_outside, walk);
 }
 
-static bool has_exists(Node *node, void *context) /* NOLINT(misc-no-recursion) */
+static bool has_exists(Node *node, void *context)
 {
     if (node && IsA(node, Query))
         return query_tree_walker((Query *)node, has_exists, context, 0);
@@ -117,7 +117,8 @@ static Node *single_source(const Query *owner, Node *argument)
     Node *source = with ? with->ctequery : NULL;
 
     /* Unlike a WITH query that keeps its rows, a subquery may be run again for each outer row. */
-    if (entry->rtekind == RTE_SUBQUERY && !contain_volatile_functions((Node *)entry->subquery))
+    if (entry->rtekind == RTE_SUBQUERY && !entry->inh &&
+        !contain_volatile_functions((Node *)entry->subquery))
         source = (Node *)entry->subquery;
     return source && has_one_row((Query *)source) ? source : NULL;
 }
