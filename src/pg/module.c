@@ -4,6 +4,7 @@
 #include "pg/common/function.h"
 
 #include <sched.h>
+#include <sys/mman.h>
 
 #include "access/xact.h"
 #include "mb/pg_wchar.h"
@@ -18,6 +19,9 @@ PG_MODULE_MAGIC;
 void _PG_init(void); /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 #pragma GCC visibility pop
 
+#define HUGE_PAGE_BYTES ((size_t)1 << 21)
+#define HUGE_BLOCK_BYTES ((size_t)1 << 27)
+
 enum
 {
     DEFAULT_MAX_THREADS = 8
@@ -26,9 +30,18 @@ enum
 static int max_threads = DEFAULT_MAX_THREADS;
 static int max_instructions = INSTRUCTIONS_AVX512;
 
+/*
+ * A cancel must wait while the kernel unmaps the call's memory, some 70 ms a gigabyte in small
+ * pages. Only the largest blocks ask for huge ones, which a virtual machine can be slow to supply.
+ */
 static void *allocate(size_t bytes)
 {
-    return MemoryContextAllocHuge(CurrentMemoryContext, bytes);
+    char *block = MemoryContextAllocHuge(CurrentMemoryContext, bytes);
+    size_t lead = -(uintptr_t)block % HUGE_PAGE_BYTES;
+
+    if (bytes >= HUGE_BLOCK_BYTES)
+        (void)madvise(block + lead, TYPEALIGN_DOWN(HUGE_PAGE_BYTES, bytes - lead), MADV_HUGEPAGE);
+    return block;
 }
 
 static void fail(Fault fault, const char *message, const char *hint)
