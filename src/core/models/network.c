@@ -135,12 +135,12 @@ static void add_scores(void *context, int source, size_t first, size_t count,
 
 /* Sums start packed at the band's first cell, and then move out to the cells in the area. */
 static void score_band(const Network *network, const Spot *sites, const Field *field,
-                       const Map *map, int first_row, int rows, double *scores)
+                       const Map *map, int first_row, int rows, const Surface *sums)
 {
     size_t first = (size_t)first_row * (size_t)map->grid.columns;
     size_t count = 0;
     Spot *cells = spots_of_cells(network, map, first_row, rows, &count);
-    Scoring scoring = {*field, scores + first};
+    Scoring scoring = {*field, sums->wide + first};
 
     for (size_t i = 0; i < count; i++)
     {
@@ -168,7 +168,7 @@ static Surface sums_along_streets(const Network *network, const Spot *sites, con
 
     for (int row = 0; row < grid->rows; row += band_rows)
         score_band(network, sites, field, map, row,
-                   band_rows < grid->rows - row ? band_rows : grid->rows - row, sums.wide);
+                   band_rows < grid->rows - row ? band_rows : grid->rows - row, &sums);
     return sums;
 }
 
