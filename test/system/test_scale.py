@@ -36,8 +36,8 @@ def most_threads(db, workers):
         session.execute("SET max_parallel_workers_per_gather = %s", workers)
         session.execute("SET parallel_setup_cost = 0")
         query = pool.submit(session.execute, """
-            SELECT ST_Width(geoprof_surface(events, metric => 'euclidean', cells => 500000))
-            FROM series_events WHERE series % 4 = 0""")
+            SELECT ST_Width(geoprof_surface(events, metric => 'euclidean', cells => 8000000))
+            FROM series_events WHERE series % 20 = 0""")
         while not query.done():
             for pid in db.column("SELECT pid FROM pg_stat_activity WHERE %s IN (pid, leader_pid)",
                                  leader):
