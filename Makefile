@@ -31,8 +31,9 @@ refused = $(shell $(CC) -Wall -Werror $1 -fsyntax-only -x c /dev/null 2>/dev/nul
 REFUSED := $(foreach flag,$(call refused,$(filter -W% -f%,$(CFLAGS))),$(call refused,$(flag)))
 override CFLAGS := $(filter-out $(REFUSED),$(CFLAGS))
 
-COMPILE = $(CC) $(CFLAGS) $(CPPFLAGS) -std=gnu11 -pthread -fvisibility=hidden \
-	-Wno-declaration-after-statement -MMD -MP
+# As system headers, PostgreSQL's own raise no warnings under another compiler.
+COMPILE = $(CC) $(CFLAGS) $(CPPFLAGS) -isystem $(includedir_server) -std=gnu11 -pthread \
+	-fvisibility=hidden -Wno-declaration-after-statement -MMD -MP
 
 $(BUILD)/core/%.o: src/core/%.c core.mk $(BUILD)/command
 	@mkdir -p $(@D)
