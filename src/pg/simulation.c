@@ -81,6 +81,17 @@ static Datum simulated_array(const Simulation *simulation, int count)
     return PointerGetDatum(array);
 }
 
+static double arg_pareto_shape(FunctionCallInfo fcinfo)
+{
+    if (arg_missing(fcinfo, ARG_SHAPE))
+        return DEFAULT_SHAPE;
+    if (!(PG_GETARG_FLOAT8(ARG_SHAPE) > 0))
+        host_fail(FAULT_ARGUMENT,
+                  "Give a number above 0. The larger it is, the closer trips stay to b.",
+                  "shape must be positive, not %g", PG_GETARG_FLOAT8(ARG_SHAPE));
+    return arg_positive(fcinfo, ARG_SHAPE, "shape");
+}
+
 SQL_FUNCTION(geoprof_simulate)
 {
     static const char *const patterns[] = {"bulls_eye", "uniform", "bimodal", "teardrop", NULL};
@@ -88,8 +99,7 @@ SQL_FUNCTION(geoprof_simulate)
     Simulation simulation = {
         .pattern = (Pattern)arg_word(fcinfo, ARG_PATTERN, "pattern", patterns, PATTERN_BULLS_EYE),
         .b = arg_positive(fcinfo, ARG_B, "b"),
-        .shape = arg_missing(fcinfo, ARG_SHAPE) ? DEFAULT_SHAPE
-                                                : arg_positive(fcinfo, ARG_SHAPE, "shape"),
+        .shape = arg_pareto_shape(fcinfo),
         .seed = arg_seed(fcinfo, ARG_SEED)};
 
     if (!read_anchors(fcinfo, &simulation) || count < 0 || isnan(simulation.b))
