@@ -19,7 +19,7 @@ static ElementKind kind_of(const GeometryCursor *cursor)
     return ELEMENT_POINTS;
 }
 
-RawSeries read_raw_series(Datum events)
+RawSeries read_raw_series(Datum events, const double *weights)
 {
     ArrayType *array = DatumGetArrayTypeP(events);
     GeometryCursor cursor = geometry_cursor(PointerGetDatum(array), "events");
@@ -30,7 +30,9 @@ RawSeries read_raw_series(Datum events)
     while (geometry_next(&cursor))
     {
         const Shape *shape = &cursor.shape;
-        Element element = {kind_of(&cursor), shape->srid};
+        Element element = {weights && weights[cursor.ordinal - 1] == 0 ? ELEMENT_WEIGHTLESS
+                                                                       : kind_of(&cursor),
+                           shape->srid};
         size_t needed = (size_t)series.count + shape->point_count;
 
         series.elements[cursor.ordinal - 1] = element;
@@ -48,12 +50,11 @@ RawSeries read_raw_series(Datum events)
     return series;
 }
 
-void check_array(Datum events, FindingSink sink)
+void check_raw_series(RawSeries *series, FindingSink sink)
 {
-    RawSeries series = read_raw_series(events);
     Crs crs;
 
-    check_series(&series, crs_find(commonest_srid(&series), &crs) ? &crs : NULL, sink);
+    check_series(series, crs_find(commonest_srid(series), &crs) ? &crs : NULL, sink);
 }
 
 static void add_row(void *context, const Finding *finding)
@@ -74,7 +75,11 @@ SQL_FUNCTION(geoprof_check)
 {
     Rows rows = rows_begin(fcinfo);
 
-    if (!PG_ARGISNULL(0))
-        check_array(PG_GETARG_DATUM(0), (FindingSink){add_row, &rows});
+    if (PG_ARGISNULL(0))
+        return rows_result(&rows);
+
+    RawSeries series = read_raw_series(PG_GETARG_DATUM(0), NULL);
+
+    check_raw_series(&series, (FindingSink){add_row, &rows});
     return rows_result(&rows);
 }

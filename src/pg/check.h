@@ -8,10 +8,12 @@
 
 #include "core/studies/check.h"
 
-/* `events` is a geometry[]. */
-void check_array(Datum events, FindingSink sink);
+/*
+ * The elements of a geometry[] as they are, with no judgement of them. `weights` is NULL, or has
+ * one for each element; those of weight 0 are passed over, as a model passes over them.
+ */
+RawSeries read_raw_series(Datum events, const double *weights);
 
-/* The elements of a geometry[] as they are, with no judgement of them. */
-RawSeries read_raw_series(Datum events);
+void check_raw_series(RawSeries *series, FindingSink sink);
 
 #endif

@@ -172,7 +172,11 @@ SQL_FUNCTION(geoprof_report)
         finish_scene(fcinfo, 3, scene);
     if (!PG_ARGISNULL(1))
         report.title = utf8_start(PG_GETARG_DATUM(1), MAX_TITLE_CHARACTERS);
-    check_array(PG_GETARG_DATUM(0), findings_sink(&report.findings));
+
+    int weight_count = 0; /* arg_profile has matched it to the events */
+    RawSeries series = read_raw_series(PG_GETARG_DATUM(0), arg_numbers(fcinfo, 9, &weight_count));
+
+    check_raw_series(&series, findings_sink(&report.findings));
     write_report(&page, &report);
     PG_RETURN_TEXT_P(cstring_to_text(page.text));
 }

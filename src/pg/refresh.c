@@ -83,6 +83,8 @@ static Datum settings_bytes(FunctionCallInfo fcinfo, const Settings *settings)
     initStringInfo(&bytes);
     for (const char *letter = TextDatumGetCString(settings->rule.value); *letter; letter++)
         appendStringInfoChar(&bytes, (char)pg_ascii_tolower((unsigned char)*letter));
+    if (levels && count == 0)
+        appendStringInfoString(&bytes, ",none"); /* no zones, where NULL means the default ones */
     for (int i = 0; levels && i < count; i++)
         appendStringInfo(&bytes, ",%.17g", levels[i]);
     appendStringInfo(&bytes, ";%d;%zu:%s", settings->min_sites, strlen(model), model);

@@ -100,8 +100,8 @@ def test_a_model_sees_the_order_of_a_sorted_source(job):
 
 
 @pytest.mark.parametrize("setting", [
-    {"model": "geoprof_surface($1, b => 500)"}, {"levels": [0.1]}, {"rule": "minmax"},
-    {"min_sites": 9}, {"force": True}])
+    {"model": "geoprof_surface($1, b => 500)"}, {"levels": [0.1]}, {"levels": []},
+    {"rule": "minmax"}, {"min_sites": 9}, {"force": True}])
 def test_new_settings_compute_everything_again(job, setting):
     refresh(job)
     assert refresh(job, **setting) == (4, 0, 0, 0)
@@ -144,6 +144,35 @@ def test_min_sites_counts_usable_distinct_places(job):
     assert job.rows("SELECT series, events, status FROM profiles ORDER BY 1") == [
         (1, 8, "too_few"), (2, 4, "too_few"), (3, 4, "too_few"), (4, 8, "ok"), (5, 8, "ok"),
         (6, 0, "too_few")]
+
+
+@pytest.mark.parametrize("spoil, cure, reason", [
+    ("ST_SetSRID(geom, 4326)", "geoprof_clean($1)", "SRID"),
+    ("CASE id WHEN 1 THEN ST_Point('NaN', 1, 32618) ELSE geom END", "geoprof_clean($1)", "NaN"),
+    ("ST_Buffer(geom, 5)", "ARRAY(SELECT ST_Centroid(unnest($1)))", "ST_PointOnSurface")])
+def test_bad_data_does_not_pass_for_a_thin_series_nor_get_round_min_sites(job, spoil, cure, reason):
+    source = f"SELECT series, {spoil} AS geom FROM incidents WHERE id <= 4"
+    assert refresh(job, source=source) == (0, 0, 0, 1)
+    assert reason.lower() in message(job, 1).lower()
+    assert refresh(job, source=source, model=f"geoprof_surface({cure})") == (1, 0, 0, 0)
+    assert job.rows("SELECT status, surface FROM profiles") == [("too_few", None)]
+
+
+def test_an_event_of_weight_zero_raises_no_warning(job):
+    job.execute("UPDATE incidents SET geom = ST_FlipCoordinates(geom) WHERE id = 1")
+    refresh(job, source="SELECT *, (id > 1)::int AS weight FROM incidents")
+    assert statuses(job)[1] == "ok" and message(job, 1) is None
+
+
+@pytest.mark.parametrize("sqlstate", ["08006", "53300"])
+def test_a_model_that_loses_a_connection_loses_no_profile(job, sqlstate):
+    job.execute(f"""CREATE FUNCTION remote_prior() RETURNS raster LANGUAGE plpgsql
+                    AS $$BEGIN RAISE SQLSTATE '{sqlstate}'; END$$""")
+    refresh(job)
+    before = stored(job)
+    assert job.error("SELECT geoprof_refresh('profiles', %s, %s)", SOURCE,
+                     "geoprof_weight(geoprof_surface($1), remote_prior())").sqlstate == sqlstate
+    assert stored(job) == before
 
 
 def test_one_site_is_too_few_unless_the_model_can_use_it(job):

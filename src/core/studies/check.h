@@ -1,6 +1,6 @@
 /*
  * Says what is wrong with a series, element by element, in an analyst's words. It never fails on
- * bad data. For a geometry[], call check_array in pg/check.h.
+ * bad data. For a geometry[], see pg/check.h.
  */
 #ifndef GEOPROF_CHECK_H
 #define GEOPROF_CHECK_H
@@ -35,7 +35,8 @@ typedef enum
     ELEMENT_NULL,
     ELEMENT_EMPTY,
     ELEMENT_LINE,
-    ELEMENT_POLYGON
+    ELEMENT_POLYGON,
+    ELEMENT_WEIGHTLESS /* left out on purpose, whatever it holds */
 } ElementKind;
 
 typedef struct

@@ -105,24 +105,27 @@ Scale arg_scale(FunctionCallInfo fcinfo, int position)
     return (Scale)arg_word(fcinfo, position, "scale", words, SCALE_RELATIVE);
 }
 
-double *arg_numbers(FunctionCallInfo fcinfo, int position, int *count)
+double *array_numbers(ArrayType *array, int *count)
 {
-    *count = 0;
-    if (arg_missing(fcinfo, position))
-        return NULL;
-
-    ArrayType *array = PG_GETARG_ARRAYTYPE_P(position);
     ArrayIterator iterator = array_create_iterator(array, 0, NULL);
     double *numbers = NEW(double, ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)));
     Datum value = 0;
     bool null = false;
 
+    *count = 0;
     while (array_iterate(iterator, &value, &null))
     {
         host_tick_at((size_t)*count);
         numbers[(*count)++] = null ? (double)NAN : DatumGetFloat8(value);
     }
     return numbers;
+}
+
+double *arg_numbers(FunctionCallInfo fcinfo, int position, int *count)
+{
+    *count = 0;
+    return arg_missing(fcinfo, position) ? NULL
+                                         : array_numbers(PG_GETARG_ARRAYTYPE_P(position), count);
 }
 
 ProfileOptions arg_curve(FunctionCallInfo fcinfo, int position)

@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "fmgr.h"
+#include "utils/array.h"
 
 #include "core/models/profile.h"
 
@@ -55,6 +56,7 @@ Scale arg_scale(FunctionCallInfo fcinfo, int position);
 
 /* A float8[] of any shape, flattened, with NaN for NULL elements. NULL for a NULL array. */
 double *arg_numbers(FunctionCallInfo fcinfo, int position, int *count);
+double *array_numbers(ArrayType *array, int *count);
 
 /* The three arguments b, f, g; the other options get their defaults. */
 ProfileOptions arg_curve(FunctionCallInfo fcinfo, int position);

@@ -10,6 +10,7 @@
 #include "core/geometry/screening.h"
 #include "core/host/host.h"
 #include "pg/check.h"
+#include "pg/common/arguments.h"
 #include "pg/common/crs.h"
 #include "pg/common/postgis.h"
 
@@ -17,9 +18,20 @@
 
 enum
 {
-    MAX_WARNINGS = 10,
-    SITES_UNKNOWN = -1
+    MAX_WARNINGS = 10
 };
+
+typedef struct
+{
+    int events, sites;
+    bool flawed; /* it holds something that a model must mend or refuse */
+} Census;
+
+typedef struct
+{
+    StringInfoData text;
+    int count;
+} Warnings;
 
 static const char *default_model(Oid schema)
 {
@@ -69,71 +81,72 @@ Profiler profiler_prepare(Oid schema, Oid series_type, const Settings *settings)
         3, (Oid[]){postgis_type("raster"), FLOAT8ARRAYOID, TEXTOID});
     profiler.zones_type =
         TupleDescAttr(statement_single_select(profiler.readers)->resultDesc, 1)->atttypid;
-    profiler.check = statement_prepare(
-        psprintf("SELECT pg_catalog.string_agg(message, ' '::pg_catalog.text) FROM (SELECT message "
-                 "FROM %s($1) WHERE severity OPERATOR(pg_catalog.<>) 'info' LIMIT %d) c",
-                 sql_name(schema, "geoprof_check"), MAX_WARNINGS),
-        1, &events_type);
 
     /* geoprof_zones checks `levels` and `rule` even when it has no surface. */
     read_surface(&profiler, &(Outcome){.surface = SQL_NULL});
     return profiler;
 }
 
-static void leave_out_weightless(RawSeries *raw, Datum weights)
+static RawSeries read_series(const Series *series)
 {
-    Datum *values = NULL;
-    bool *nulls = NULL;
     int count = 0;
+    const double *weights = series->weights.isnull
+                                ? NULL
+                                : array_numbers(DatumGetArrayTypeP(series->weights.value), &count);
 
-    deconstruct_array(DatumGetArrayTypeP(weights), FLOAT8OID, sizeof(float8), FLOAT8PASSBYVAL,
-                      TYPALIGN_DOUBLE, &values, &nulls, &count);
-    for (int i = 0; i < raw->count; i++)
-    {
-        int element = raw->items[i].ordinal - 1;
-
-        if (!nulls[element] && DatumGetFloat8(values[element]) == 0)
-            raw->items[i].weight = 0;
-        host_tick_at((size_t)i);
-    }
+    return read_raw_series(series->geoms.value, weights);
 }
 
 /*
- * Counts what a model would use, and refuses no coordinate: the user's model may clean the events
- * first. Whether lines, polygons or mixed SRIDs are enough is left to the model too.
+ * Counts what a model could use, and refuses nothing: the user's model may clean the events first,
+ * or make a site of each line, polygon or point in another SRID.
  */
-static int count_sites(const Series *series, int *events)
+static Census take_census(RawSeries *raw)
 {
-    RawSeries raw = read_raw_series(series->geoms.value);
-    int srid = commonest_srid(&raw);
+    int srid = commonest_srid(raw);
+    int odd = 0;
 
-    *events = raw.count;
-    for (int i = 0; i < raw.element_count; i++)
+    for (int i = 0; i < raw->element_count; i++)
     {
-        ElementKind kind = raw.elements[i].kind;
-
-        if (kind == ELEMENT_LINE || kind == ELEMENT_POLYGON ||
-            (kind == ELEMENT_POINTS && raw.elements[i].srid != srid))
-            return SITES_UNKNOWN;
+        odd += raw->elements[i].kind == ELEMENT_LINE || raw->elements[i].kind == ELEMENT_POLYGON;
+        host_tick_at((size_t)i);
     }
-    if (!series->weights.isnull)
-        leave_out_weightless(&raw, series->weights.value);
+    for (int i = 0; i < raw->count; i++)
+    {
+        if (raw->elements[raw->items[i].ordinal - 1].srid != srid)
+        {
+            raw->items[i].weight = 0;
+            odd++;
+        }
+        host_tick_at((size_t)i);
+    }
 
     Crs crs = crs_for_srid(srid);
     Events kept;
+    const unsigned char *flaws = screen_events(&crs, raw->items, raw->count, &kept);
 
-    screen_events(&crs, raw.items, raw.count, &kept);
-    *events = kept.count;
-    return kept.site_count;
+    return (Census){kept.count + odd, kept.site_count + odd,
+                    odd > 0 || memchr(flaws, FLAW_BAD_COORDINATE, (size_t)raw->count)};
 }
 
-static const char *check_warnings(const Profiler *profiler, const Series *series)
+static void take_warning(void *context, const Finding *finding)
 {
-    statement_read_row(profiler->check, &series->geoms);
+    Warnings *warnings = context;
 
-    NullableDatum warnings = statement_column(1);
+    if (finding->severity != SEVERITY_INFO && warnings->count++ < MAX_WARNINGS)
+        appendStringInfo(&warnings->text, "%s%s", warnings->text.len > 0 ? " " : "",
+                         finding->message);
+}
 
-    return warnings.isnull ? NULL : TextDatumGetCString(warnings.value);
+/* `opening` and then the check's warnings; NULL if that is nothing. */
+static const char *message_for(RawSeries *raw, const char *opening)
+{
+    Warnings warnings = {0};
+
+    initStringInfo(&warnings.text);
+    appendStringInfoString(&warnings.text, opening);
+    check_raw_series(raw, (FindingSink){take_warning, &warnings});
+    return warnings.text.len > 0 ? warnings.text.data : NULL;
 }
 
 static NullableDatum run_model(const Profiler *profiler, const Series *series)
@@ -146,32 +159,34 @@ static NullableDatum run_model(const Profiler *profiler, const Series *series)
 
 static void compute(const Profiler *profiler, const Series *series, Outcome *outcome)
 {
-    int sites = count_sites(series, &outcome->events);
+    RawSeries raw = read_series(series);
+    Census census = take_census(&raw);
     int needed = profiler->settings.min_sites;
+    NullableDatum surface = SQL_NULL;
 
-    if (sites == SITES_UNKNOWN || sites >= needed)
-    {
-        outcome->surface = run_model(profiler, series);
-        if (!outcome->surface.isnull)
-        {
-            read_surface(profiler, outcome);
-            if (outcome->peak.isnull)
-                host_fail(FAULT_DATA, "Check that its mask or area overlaps the events.",
-                          "model gave a surface with no data");
-            outcome->message = check_warnings(profiler, series);
-            return;
-        }
-        /* A model that derives its scale from the sites gives NULL for fewer than two. */
+    outcome->events = census.events;
+    /* Bad data is the model's to refuse, or a series in the wrong SRID would pass for a thin one.
+     */
+    if (census.sites >= needed || census.flawed)
+        surface = run_model(profiler, series);
+    /* A model that derives its scale from the sites gives NULL for fewer than two. */
+    if (surface.isnull && census.sites >= needed)
         needed = 2;
-        if (sites == SITES_UNKNOWN || sites >= needed)
-            host_fail(FAULT_DATA, NULL, "model gave NULL");
+    if (census.sites < needed)
+    {
+        outcome->status = SERIES_TOO_FEW;
+        outcome->message =
+            message_for(&raw, psprintf("%d of the %d sites needed.", census.sites, needed));
+        return;
     }
-
-    const char *warnings = check_warnings(profiler, series);
-
-    outcome->status = SERIES_TOO_FEW;
-    outcome->message = psprintf("%d of the %d sites needed.%s%s", sites, needed,
-                                warnings ? " " : "", warnings ? warnings : "");
+    if (surface.isnull)
+        host_fail(FAULT_DATA, NULL, "model gave NULL");
+    outcome->surface = surface;
+    read_surface(profiler, outcome);
+    if (outcome->peak.isnull)
+        host_fail(FAULT_DATA, "Check that its mask or area overlaps the events.",
+                  "model gave a surface with no data");
+    outcome->message = message_for(&raw, "");
 }
 
 /* Recording one of these would throw away a good profile for a trouble that passes. */
@@ -180,7 +195,8 @@ static bool stops_the_run(int code)
     int category = ERRCODE_TO_CATEGORY(code);
 
     return category == ERRCODE_OPERATOR_INTERVENTION || category == ERRCODE_TRANSACTION_ROLLBACK ||
-           category == ERRCODE_SYSTEM_ERROR || code == ERRCODE_LOCK_NOT_AVAILABLE ||
+           category == ERRCODE_SYSTEM_ERROR || category == ERRCODE_CONNECTION_EXCEPTION ||
+           code == ERRCODE_TOO_MANY_CONNECTIONS || code == ERRCODE_LOCK_NOT_AVAILABLE ||
            code == ERRCODE_DISK_FULL;
 }
 

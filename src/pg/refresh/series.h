@@ -22,7 +22,7 @@ typedef struct
 typedef struct
 {
     Settings settings;
-    SPIPlanPtr model, readers, check;
+    SPIPlanPtr model, readers;
     Oid zones_type; /* an array of the rows of geoprof_zones */
 } Profiler;
 
