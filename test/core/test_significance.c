@@ -11,7 +11,7 @@ static void run_tests(const GridOptions *grid, int runs, ChanceTest *tests)
 {
     Events events = plain_events(places, 6);
     ProfileOptions profile = profile_defaults();
-    ChanceOptions options = {&(Point){4, 4}, runs, 7};
+    ChanceOptions options = {.anchor = &(Point){4, 4}, .runs = runs, .seed = 7};
 
     CHECK(test_against_chance(&events, &profile, grid, &options, tests));
 }

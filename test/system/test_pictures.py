@@ -290,6 +290,29 @@ def test_problems_in_the_data_are_announced_at_the_top(db):
         f"SELECT message FROM geoprof_check({events}) WHERE code <> 'summary'")
 
 
+def test_the_check_passes_over_events_of_weight_zero(db):
+    events = f"ARRAY[NULL, ST_Point(0, 9e6, 32618), ST_Buffer(ST_Point(1, 1), 1), NULL] || {EVENTS}"
+    page = report(db, f"{events}, weights => %s", [0, 0, 0] + [1] * 15)
+    assert [message[:23] for _, message in table(page, "check")] == ["Event 4 has no location"]
+
+
+@pytest.mark.parametrize("options, warning, alert", [
+    ("cells => 9", "too coarse", "too coarse for a buffer"),
+    ("area => ST_MakeEnvelope(390000, 4490000, 400000, 4510000, 32618)", "outside area",
+     f"leaves out {sum(XY[:, 0] > 400000)} sites")])
+def test_a_warning_is_raised_once_and_stands_on_the_page(db, options, warning, alert):
+    db.notices.clear()
+    page = report(db, f"{EVENTS}, {options}")
+    (notice,), (banner,) = db.notices, of_class(page, "alert")
+    assert warning in notice and alert in words(banner) and "chance" in panels(page)
+
+
+def test_events_that_crowd_the_middle_of_a_wide_area_are_enlarged(demo_db):
+    page = report(demo_db, "ARRAY(SELECT geom FROM incidents WHERE series = 7), "
+                           "area => (SELECT geom FROM jurisdiction)")
+    assert pixels_a_metre(panel(page, "close-up")) > 3 * pixels_a_metre(panel(page, "map"))
+
+
 def test_a_place_off_the_surface_is_not_given_a_rank(db):
     far = points([(400000 + 50000 * i, 4500000) for i in range(1, 9)], 32618)
     page = report(db, f"{EVENTS}, places => {far}")

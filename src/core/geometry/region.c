@@ -307,13 +307,12 @@ static void cross_edge(const Events *events, Point left, Point right, double mar
     }
 }
 
-void warn_of_sites_outside(const Events *events, const Shape *area)
+int count_sites_outside(const Events *events, const Shape *area, int *first)
 {
     unsigned char *marks = NEW_ZEROED(unsigned char, events->site_count);
     Box extent = shape_extent(area);
     double margin = EDGE_SHARE * (extent.right - extent.left + extent.top - extent.bottom);
     int outside = 0;
-    int first = 0;
 
     for (size_t index = 0; index < area->part_count; index++)
     {
@@ -330,9 +329,17 @@ void warn_of_sites_outside(const Events *events, const Shape *area)
         }
     }
     for (int i = 0; i < events->site_count; i++)
-        if (marks[i] == 0 && (outside++ == 0 || events->sites[i].ordinal < first))
-            first = events->sites[i].ordinal;
+        if (marks[i] == 0 && (outside++ == 0 || events->sites[i].ordinal < *first))
+            *first = events->sites[i].ordinal;
     host_free(marks);
+    return outside;
+}
+
+void warn_of_sites_outside(const Events *events, const Shape *area)
+{
+    int first = 0;
+    int outside = count_sites_outside(events, area, &first);
+
     if (outside > 0)
         host_remark(REMARK_WARNING,
                     "Chance is modelled inside the area only. Widen it, or leave those events out.",

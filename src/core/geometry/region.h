@@ -36,6 +36,9 @@ Point region_draw(const Region *region, Random *random);
 /* In metres, holes included. */
 double shape_perimeter(const Shape *shape, const Frame *frame);
 
+/* If there are any, `*first` becomes the least of their ordinals. */
+int count_sites_outside(const Events *events, const Shape *area, int *first);
+
 /* A comparison with chance in `area` means nothing for sites that are not in it. */
 void warn_of_sites_outside(const Events *events, const Shape *area);
 

@@ -85,6 +85,14 @@ double buffer_on_grid(double derived, const Grid *grid, const GridOptions *grid_
     return sizes_cells(grid_options) || derived >= least * (1 - 1e-9) ? derived : least;
 }
 
+bool grid_is_coarse(double buffer, const Grid *grid, const GridOptions *grid_options)
+{
+    double cell = grid_cell_size(grid);
+
+    /* Whoever sizes the cells has chosen their grain, until the whole ring fits inside one. */
+    return sizes_cells(grid_options) ? buffer < cell / 2 : buffer < 2 * cell * (1 - 1e-9);
+}
+
 static void judge_buffer(double buffer, const Grid *grid, const GridOptions *options, double rate)
 {
     double cell = grid_cell_size(grid);
@@ -97,8 +105,7 @@ static void judge_buffer(double buffer, const Grid *grid, const GridOptions *opt
                              "area or a cell_size.",
                   "b = %.6g is under a twentieth of the finest default cell, %.6g", buffer * unit,
                   cell * unit);
-    /* Whoever sizes the cells has chosen their grain, until the whole ring fits inside one. */
-    if (sizes_cells(options) ? buffer < cell / 2 : buffer < 2 * cell * (1 - 1e-9))
+    if (grid_is_coarse(buffer, grid, options))
         host_remark(REMARK_WARNING,
                     rate > 0 ? IN_COSTS FINER_CELLS : "b is in metres. " FINER_CELLS,
                     "cells of %.6g are too coarse to sample the buffer ring at b = %.6g",

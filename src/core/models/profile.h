@@ -52,6 +52,9 @@ Map density_map(const Events *events, const GridOptions *options, Box area);
 /* The b to use in place of a derived one on a map that was planned with these options. */
 double buffer_on_grid(double derived, const Grid *grid, const GridOptions *grid_options);
 
+/* Whether the cells sample the buffer ring so poorly that planning warns of it. */
+bool grid_is_coarse(double buffer, const Grid *grid, const GridOptions *grid_options);
+
 /* False if the series is too thin to derive what the options leave open. */
 bool profile_plan(const Events *events, const ProfileOptions *options,
                   const GridOptions *grid_options, ProfilePlan *plan);

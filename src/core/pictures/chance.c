@@ -117,7 +117,8 @@ void panel_chance(Markup *page, const Scene *scene, const Method *method)
     const Events *events = scene->events;
     double affordable = PANEL_BUDGET / profile_cost(events, &method->plan);
     ChanceOptions options = {.runs =
-                                 (int)clamped(floor(affordable / 100) * 100 - 1, 0, DEFAULT_RUNS)};
+                                 (int)clamped(floor(affordable / 100) * 100 - 1, 0, DEFAULT_RUNS),
+                             .plan = &method->plan};
     ChanceTest tests[STATISTIC_COUNT];
 
     /* With no area, every scatter of two sites is the series itself or its mirror image. */

@@ -199,9 +199,9 @@ static Box piece_around(const Grid *grid, const Runs *runs, size_t peak)
                     grid_center(grid, found.end + 3, last_row + 4));
 }
 
-Box heat_core(const Surface *surface)
+Box heat_core(const Surface *surface, double level)
 {
-    Runs runs = band_runs(surface, band_from(zone_floor(surface, RULE_AREA, 0.05)));
+    Runs runs = band_runs(surface, band_from(zone_floor(surface, RULE_AREA, level)));
     Box core = piece_around(&surface->grid, &runs, surface_peak(surface));
 
     host_free(runs.items);

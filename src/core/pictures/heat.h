@@ -31,8 +31,8 @@ bool shade_floors(const Surface *surface, double floors[SHADES]);
 /* Draws nothing for a surface with no data. True if it had to leave out detail that would show. */
 bool draw_heat(Markup *svg, const View *view, const Surface *surface);
 
-/* Roughly the piece of the best 5% that holds the peak, with a margin. The surface needs data. */
-Box heat_core(const Surface *surface);
+/* Around the piece of the best `level` of the area that holds the best cell, which must exist. */
+Box heat_core(const Surface *surface, double level);
 
 /* Whether ties make a zone so much larger than its level that the map does not shade them. */
 bool zone_is_swollen(double share, double level);

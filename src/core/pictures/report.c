@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/geometry/region.h"
 #include "core/pictures/heat.h"
 #include "core/pictures/marks.h"
 #include "core/pictures/panels.h"
@@ -105,6 +106,28 @@ static void add_best_zone(Markup *page, const Surface *surface, const Ranking *r
                area_words(frame, ranking_area(ranking)).text, area_words(frame, zone.area).text);
 }
 
+/* The server's warnings reach whoever ran the query, but not whoever is handed the page. */
+static void add_method_alerts(Markup *page, const Events *events, const Method *method)
+{
+    const Grid *grid = &method->plan.map.grid;
+    double buffer = method->plan.curve.peak;
+    int first = 0;
+    int outside = method->grid.area ? count_sites_outside(events, method->grid.area, &first) : 0;
+
+    if (grid_is_coarse(buffer, grid, &method->grid))
+        markup_add(page,
+                   "<p class='alert'>Cells of %s are too coarse for a buffer of %s, so which of "
+                   "them score best is partly luck.</p>",
+                   length_words(&grid->frame, grid_cell_size(grid)).text,
+                   length_words(&grid->frame, buffer).text);
+    if (outside > 0)
+        markup_add(page,
+                   "<p class='alert'>The given area leaves out %s, %s event %d. Ground outside it "
+                   "is not ranked, and a test against chance within it misleads.</p>",
+                   count_words((size_t)outside, "site").text,
+                   outside == 1 ? "that of" : "among them that of", first);
+}
+
 static void add_summary(Markup *page, const Report *report, const Ranking *ranking)
 {
     const Scene *scene = &report->scene;
@@ -134,6 +157,8 @@ static void add_summary(Markup *page, const Report *report, const Ranking *ranki
     if (ranking && problem_count(&report->findings) > 0)
         markup_add(page, "<p class='alert'>The data check below found %s. Read it first.</p>",
                    count_words(problem_count(&report->findings), "problem").text);
+    if (ranking && report->method)
+        add_method_alerts(page, events, report->method);
     markup_add(page, "</header>");
 }
 

@@ -234,7 +234,9 @@ void draw_page_maps(Markup *map, Markup *close_up, const Scene *scene)
     View view = whole_view(scene, &sites);
     View closer;
 
-    if (view_closer(&view, heat_core(scene->surface), &closer))
+    /* Over a wide area the best 5% is too large to enlarge, and the events crowd the best 1%. */
+    if (view_closer(&view, heat_core(scene->surface, 0.05), &closer) ||
+        view_closer(&view, heat_core(scene->surface, 0.01), &closer))
     {
         closer.allowance /= 2;
         draw_map(close_up, &closer, scene, sites, MAP_CLOSE_UP);

@@ -170,7 +170,9 @@ bool test_against_chance(const Events *events, const ProfileOptions *profile,
     double observed[STATISTIC_COUNT] = {0};
 
     require_bounded_work(runs, events->site_count, MAX_RUN_SITES, "sites");
-    if (!profile_plan(events, profile, grid, &study.plan))
+    if (options->plan)
+        study.plan = *options->plan;
+    else if (!profile_plan(events, profile, grid, &study.plan))
         return false;
 
     double cells = (double)grid_cells(&study.plan.map.grid);

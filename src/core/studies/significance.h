@@ -28,6 +28,7 @@ typedef struct
     const Point *anchor; /* may be NULL */
     int runs;
     int64_t seed;
+    const ProfilePlan *plan; /* the series' own, if it is made already: planning raises notices */
 } ChanceOptions;
 
 typedef struct
