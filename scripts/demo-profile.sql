@@ -2,7 +2,8 @@
 \pset footer off
 
 CREATE TEMP TABLE profile AS
-SELECT array_agg(geom ORDER BY occurred) AS events, geoprof_surface(geom) AS surface
+SELECT array_agg(geom ORDER BY occurred) AS events,
+       geoprof_surface(array_agg(geom), area => (SELECT geom FROM jurisdiction)) AS surface
 FROM incidents WHERE series = 7;
 
 \echo
@@ -10,8 +11,8 @@ FROM incidents WHERE series = 7;
 SELECT cardinality(events) AS incidents,
        round(mnnd(events)) AS "mean nearest neighbour (m)",
        round(geoprof_buffer(events)) AS "buffer (m)",
-       round(ST_Area(ST_Envelope(surface))::numeric / 1e6, 1) AS "map (km2)"
-FROM profile;
+       round(ST_Area(geom)::numeric / 1e6, 1) AS "map (km2)"
+FROM profile, jurisdiction;
 
 \pset format unaligned
 \pset tuples_only on
@@ -19,7 +20,7 @@ FROM profile;
 WITH frame AS (
     SELECT ST_XMin(box) AS west, ST_YMax(box) AS north, width, 2 * width AS height,
            ceil((ST_YMax(box) - ST_YMin(box)) / (2 * width))::int AS lines
-    FROM profile, ST_Expand(ST_Envelope(ST_Collect(events)), 100) AS box,
+    FROM profile, ST_Envelope(ST_Collect(events || red_zone(surface, 0.25, 'area'))) AS box,
          LATERAL (SELECT (ST_XMax(box) - ST_XMin(box)) / 52 AS width) AS letter
 ), letters AS (
     SELECT line, place,
@@ -44,8 +45,7 @@ FROM profile, geoprof_zones(surface, nested => true) ORDER BY id;
 
 \pset title 'Which of 20 addresses to check first'
 SELECT rank, name AS address,
-       CASE WHEN inside THEN round(100 * hit_score::numeric, 1) || '% of the map'
-            ELSE 'off the map' END AS "reached after searching"
+       round(100 * hit_score::numeric, 1) || '% of the map' AS "reached after searching"
 FROM profile, geoprof_rank(surface, ARRAY(SELECT home FROM suspects ORDER BY id))
 JOIN suspects ON id = ordinal ORDER BY rank, id LIMIT 5;
 
@@ -55,7 +55,8 @@ JOIN suspects ON id = ordinal ORDER BY rank, id LIMIT 5;
 SELECT geoprof_report(events, 'Series 7',
                       places => ARRAY(SELECT home FROM suspects ORDER BY id),
                       labels => ARRAY(SELECT name FROM suspects ORDER BY id),
-                      basemap => ARRAY(SELECT geom FROM streets ORDER BY id))
+                      basemap => ARRAY(SELECT geom FROM streets ORDER BY id),
+                      area => (SELECT geom FROM jurisdiction))
 FROM profile \g (format=unaligned tuples_only=on) :report
 \echo
 \echo 'Open the report in a browser:' :report
