@@ -64,12 +64,12 @@ static Datum simulated_array(const Simulation *simulation, int count)
     *array = (ArrayType){.ndim = 1, .elemtype = postgis_type("geometry")};
     SET_VARSIZE(array, bytes);
     ARR_DIMS(array)[0] = count;
-    ARR_LBOUND(array)[0] = 1;
+    ARR_DIMS(array)[1] = 1; /* the lower bound; its own macro trips -Wconversion */
     for (int i = 0; i < count; i++)
     {
         Pointer point =
             DatumGetPointer(geometry_from_point(frame, simulation_event(simulation, i)));
-        char *slot = ARR_DATA_PTR(array) + stride * (size_t)i;
+        char *slot = (char *)array + ARR_OVERHEAD_NONULLS(1) + stride * (size_t)i;
 
         memset(slot, 0, stride);
         memcpy(slot, point, Min(VARSIZE(point), stride));
