@@ -164,6 +164,21 @@ static int prune_sources(const Descent *descent, Tile *tile, int *kept)
     return count;
 }
 
+/* One row of a matrix product. The left factor's entries are `stride` apart. */
+KERNEL void multiply_row(const double *restrict left, int stride, const double *restrict right,
+                         int side, double *restrict product)
+{
+#pragma GCC unroll 1
+    for (int i = 0; i < side; i++)
+    {
+        double sum = 0;
+
+        for (int node = 0; node < NODES; node++)
+            sum += left[node * stride] * right[node * side + i];
+        product[i] = sum;
+    }
+}
+
 /* to[j][i] = sum of down[m][j] * from[m][n] * across[n][i], for `side` by `side` results. */
 KERNEL void interpolate(const double *restrict from, const double *restrict down,
                         const double *restrict across, int side, double *restrict to)
@@ -171,25 +186,9 @@ KERNEL void interpolate(const double *restrict from, const double *restrict down
     _Alignas(64) double rows[NODES * LEAF_CELLS];
 
     for (int m = 0; m < NODES; m++)
-#pragma GCC unroll 1
-        for (int i = 0; i < side; i++)
-        {
-            double sum = 0;
-
-            for (int n = 0; n < NODES; n++)
-                sum += from[m * NODES + n] * across[n * side + i];
-            rows[m * side + i] = sum;
-        }
+        multiply_row(from + m * NODES, 1, across, side, rows + m * side);
     for (int j = 0; j < side; j++)
-#pragma GCC unroll 1
-        for (int i = 0; i < side; i++)
-        {
-            double sum = 0;
-
-            for (int m = 0; m < NODES; m++)
-                sum += down[m * side + j] * rows[m * side + i];
-            to[j * side + i] = sum;
-        }
+        multiply_row(down + j, side, rows, side, to + j * side);
 }
 
 KERNEL void store_row(Surface *surface, size_t cell, const double *restrict sums, int count)
