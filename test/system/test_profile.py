@@ -87,6 +87,16 @@ def test_a_wide_range_of_scores_gets_wide_pixels_or_an_error(db):
     assert error.sqlstate == "22003" and "geometric_mean" in error.message_hint
 
 
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("curve, levels", [
+    ("b => 300, f => 0, g => 0", 1),
+    ("""decay => '{"kind": "table", "distances": [0, 4321], "values": [1, 1]}'""",
+     len(EVENTS) + 1)])
+def test_cells_on_a_plateau_tie(db, metric, curve, levels):
+    raster = db.raster(f"geoprof_surface({SERIES}, {curve}, metric => %s)", metric)
+    assert len(np.unique(raster.scores)) <= levels
+
+
 def test_order_and_threads_do_not_change_a_bit(db):
     events = np.random.default_rng(2).normal(0, 3000, (400, 2)).round(-1)
     for metric in METRICS:

@@ -13,6 +13,17 @@
 /* A tail that may vanish should still be told from 0 this far below the best score. */
 #define TAIL_LOG_DEPTH 40.0
 
+/* Cells on a plateau must tie, and narrow sums would tell them apart by their rounding. */
+static bool has_level_stretch(const Curve *curve)
+{
+    if (curve->kind != CURVE_TABLE)
+        return curve->kind == CURVE_ROSSMO && (curve->f == 0 || curve->g == 0);
+    for (int knot = 1; knot < curve->knots; knot++)
+        if (curve->values[knot] == curve->values[knot - 1])
+            return true;
+    return curve->distances[0] > 0;
+}
+
 Scaling scale_field(Field *field, Combine combine, Scale scale, Range distances, bool wide)
 {
     Curve *curve = &field->curve;
@@ -43,7 +54,8 @@ Scaling scale_field(Field *field, Combine combine, Scale scale, Range distances,
     double most = curve_log_most(curve, distances.low, distances.high);
     double least = curve_log_least(curve, distances.low, distances.high);
 
-    scaling.wide = wide || (!scaling.tails_vanish && most - least > NARROW_LOG_LIMIT - 20);
+    scaling.wide = wide || has_level_stretch(curve) ||
+                   (!scaling.tails_vanish && most - least > NARROW_LOG_LIMIT - 20);
     curve->log_gain = (scaling.wide ? WIDE_LOG_START : 0) - (isfinite(most) ? most : 0);
     scaling.log_gain += log(total) - curve->log_gain;
     return scaling;
