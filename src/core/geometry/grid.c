@@ -101,9 +101,28 @@ Grid grid_plan(const Frame *frame, const GridOptions *options, Box default_area,
     return grid;
 }
 
+/* Whether the area is an upright rectangle that holds the centre of every cell. */
+static bool boxes_in(const Shape *area, const Grid *grid)
+{
+    const Point *corners = area->points;
+
+    if (area->part_count != 1 || area->point_count != 5 || corners[0].x == corners[2].x ||
+        corners[0].y == corners[2].y || corners[1].x == corners[3].x)
+        return false;
+    for (int i = 0; i < 4; i++)
+        if (corners[i].x != corners[i + 1].x && corners[i].y != corners[i + 1].y)
+            return false;
+
+    Box box = shape_extent(area);
+    Point first = grid_center(grid, 0, 0);
+    Point last = grid_center(grid, grid->columns - 1, grid->rows - 1);
+
+    return box.left < first.x && last.x < box.right && box.bottom < last.y && first.y < box.top;
+}
+
 Map grid_map(const Grid *grid, const GridOptions *options)
 {
-    if (!options->area)
+    if (!options->area || boxes_in(options->area, grid))
         return (Map){*grid, NULL};
 
     uint8_t *inside = grid_cover(grid, options->area);
