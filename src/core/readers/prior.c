@@ -5,7 +5,7 @@
 #include "core/readers/prior.h"
 
 #include "core/engine/passes.h"
-#include "core/host/host.h"
+#include "core/host/parallel.h"
 
 enum
 {
@@ -136,6 +136,34 @@ static void add_overlap(Mean *mean, const Surface *prior, Box box)
         }
 }
 
+typedef struct
+{
+    const Surface *prior;
+    Lattice lattice;
+    Surface factors;
+} Resampling;
+
+static void resample_row(void *context, int row)
+{
+    const Resampling *job = context;
+    const Grid *grid = &job->factors.grid;
+    double turn = job->prior->grid.frame.turn / job->prior->grid.cell_width;
+    Mean mean = {0};
+
+    for (int column = 0; column < grid->columns; column++)
+    {
+        Box box = cell_image(&job->lattice, grid, &job->prior->grid, column, row);
+
+        mean = (Mean){.steps = mean.steps};
+        for (int turns = -(turn > 0); turns <= (turn > 0); turns++)
+            add_overlap(
+                &mean, job->prior,
+                (Box){box.left + turns * turn, box.bottom, box.right + turns * turn, box.top});
+        job->factors.wide[cell_index(grid, column, row)] =
+            mean.weight > 0 ? mean.mean : (double)NAN;
+    }
+}
+
 Surface prior_on_grid(const Surface *prior, const Grid *grid, Reproject reproject)
 {
     double lowest = surface_range(prior).low;
@@ -145,24 +173,10 @@ Surface prior_on_grid(const Surface *prior, const Grid *grid, Reproject reprojec
                   "If that value stands for no data, say so with ST_SetBandNoDataValue.",
                   "prior has the negative value %g", lowest);
 
-    Lattice lattice = lattice_over(grid, prior->grid.frame.srid, reproject);
-    Surface factors = surface_new(grid, true);
-    double turn = prior->grid.frame.turn / prior->grid.cell_width;
-    Mean mean = {0};
+    Resampling job = {prior, lattice_over(grid, prior->grid.frame.srid, reproject),
+                      surface_new(grid, true)};
 
-    for (int row = 0; row < grid->rows; row++)
-        for (int column = 0; column < grid->columns; column++)
-        {
-            Box box = cell_image(&lattice, grid, &prior->grid, column, row);
-
-            mean = (Mean){.steps = mean.steps};
-            for (int turns = -(turn > 0); turns <= (turn > 0); turns++)
-                add_overlap(
-                    &mean, prior,
-                    (Box){box.left + turns * turn, box.bottom, box.right + turns * turn, box.top});
-            factors.wide[cell_index(grid, column, row)] = mean.weight > 0 ? mean.mean : (double)NAN;
-            host_tick_at(mean.steps++);
-        }
-    host_free(lattice.nodes);
-    return factors;
+    parallel_for(grid->rows, 40 * (double)grid_cells(grid), resample_row, &job);
+    host_free(job.lattice.nodes);
+    return job.factors;
 }

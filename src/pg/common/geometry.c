@@ -234,10 +234,12 @@ Datum geometry_from_shape(const Shape *shape, WkbType type)
 
     SET_VARSIZE(wkb, size);
     wkb_write(shape, type, (uint8_t *)VARDATA(wkb));
+    host_tick();
 
     Datum geometry = POSTGIS_CALL(from_ewkb, PointerGetDatum(wkb));
 
     pfree(wkb);
+    host_tick();
     return geometry;
 }
 
