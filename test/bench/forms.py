@@ -1,6 +1,6 @@
 """The profile through each form that users call and on each kind of input, beside its plainest
 sibling: an array of 26 scattered events in UTM, at 200 by 200 cells. Then ten times the events,
-ten times the cells, and the floor: PostGIS making a constant raster."""
+ten times the cells, a million cells, and the floor: PostGIS making a constant raster."""
 
 from bench.harness import heading, query_time, report, series_table
 from long_calls import Backend
@@ -74,16 +74,15 @@ def run(db):
     db.execute("SET client_min_messages = error; SET jit = off")
     if DATA.is_dir():
         db.load_csv("st_louis", "st_louis.csv")
-    for events, cells in (26, 40000), (260, 40000), (26, 400000):
+    for events, cells in (26, 40000), (260, 40000), (26, 400000), (26, 1000000):
         layouts = make_tables(db, events)
         side = round(cells ** 0.5)
-        floor = query_time(db, f"""
-            SELECT count(ST_AddBand(ST_MakeEmptyRaster({side}, {side}, id, 0, 1),
-                                    '32BF'::text, 1, -1))
-            FROM series""") / SERIES
+        constant = f"""SELECT count(ST_AddBand(ST_MakeEmptyRaster({side}, {side}, id, 0, 1),
+                                               '32BF'::text, 1, -1)) FROM series"""
         for metric in "manhattan", "euclidean":
             heading(f"Forms: {events} events, {cells:,} cells, {metric}")
             plain = query_time(db, call("series", metric, cells)) / SERIES
+            floor = query_time(db, constant) / SERIES  # second, so that its memory is as warm
             with Backend(db) as backend:
                 backend.connection.execute(call("series", metric, 1))
                 memory = backend.peak_megabytes(call("series", metric, cells))

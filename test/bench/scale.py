@@ -3,7 +3,7 @@ server. The shards share this machine, so every process is held to one thread.""
 
 from bench.harness import heading, query_time, report
 from refreshing import make_incidents, sharded_incidents
-from support import manual_block
+from support import Server, manual_block
 
 SERIES = 10000
 
@@ -13,15 +13,23 @@ def time_on_cores(db, cores, sql):
     return query_time(db, sql)
 
 
-def run(db):
-    heading(f"Scale, {SERIES:,} series of 26 events")
+def compare_cores(db, label):
     make_incidents(db, SERIES, 26)
     db.execute("SET geoprof.max_threads = 1")
     collect = "DROP TABLE IF EXISTS series_events;" + manual_block("scale", "CREATE UNLOGGED")
     compute = "DROP TABLE IF EXISTS peaks;" + manual_block("scale", "CREATE TABLE peaks")
     for case, sql in [("collecting and computing", collect + compute), ("computing", compute)]:
-        report(f"{case} peaks, two cores", time_on_cores(db, 2, sql),
+        report(f"{case} peaks, two cores{label}", time_on_cores(db, 2, sql),
                "one core", time_on_cores(db, 1, sql), target=1.7)
+
+
+def run(db):
+    heading(f"Scale, {SERIES:,} series of 26 events")
+    compare_cores(db, "")
+    with Server("shared_preload_libraries = 'postgis-3, postgis_raster-3'") as server:
+        preloaded = server.connect()
+        preloaded.execute("CREATE EXTENSION geoprof CASCADE")
+        compare_cores(preloaded, ", preloaded")
 
     everything = "SELECT count(peak), count(best_5_percent) FROM profiles"
     db.execute("SET max_parallel_workers_per_gather = 0")
