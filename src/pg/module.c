@@ -4,7 +4,6 @@
 #include "pg/common/function.h"
 
 #include <sched.h>
-#include <sys/mman.h>
 
 #include "access/xact.h"
 #include "mb/pg_wchar.h"
@@ -13,14 +12,12 @@
 
 #include "core/engine/instructions.h"
 #include "core/host/parallel.h"
+#include "pg/common/memory.h"
 
 #pragma GCC visibility push(default)
 PG_MODULE_MAGIC;
 void _PG_init(void); /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 #pragma GCC visibility pop
-
-#define HUGE_PAGE_BYTES ((size_t)1 << 21)
-#define HUGE_BLOCK_BYTES ((size_t)1 << 27)
 
 enum
 {
@@ -29,20 +26,6 @@ enum
 
 static int max_threads = DEFAULT_MAX_THREADS;
 static int max_instructions = INSTRUCTIONS_AVX512;
-
-/*
- * A cancel must wait while the kernel unmaps the call's memory, some 70 ms a gigabyte in small
- * pages. Only the largest blocks ask for huge ones, which a virtual machine can be slow to supply.
- */
-static void *allocate(size_t bytes)
-{
-    char *block = MemoryContextAllocHuge(CurrentMemoryContext, bytes);
-    size_t lead = -(uintptr_t)block % HUGE_PAGE_BYTES;
-
-    if (bytes >= HUGE_BLOCK_BYTES)
-        (void)madvise(block + lead, TYPEALIGN_DOWN(HUGE_PAGE_BYTES, bytes - lead), MADV_HUGEPAGE);
-    return block;
-}
 
 static void fail(Fault fault, const char *message, const char *hint)
 {
@@ -94,7 +77,7 @@ static void assign_instructions(int value, void *extra)
 
 void _PG_init(void)
 {
-    static const Host host = {allocate, pfree, fail, remark, tick, interrupt, threads};
+    static const Host host = {memory_allocate, pfree, fail, remark, tick, interrupt, threads};
     static const struct config_enum_entry instruction_sets[] = {
         {"baseline", INSTRUCTIONS_BASELINE, false},
         {"avx2", INSTRUCTIONS_AVX2, false},

@@ -4,7 +4,7 @@ import uuid
 
 import pytest
 
-from catalog import EVENTS, members, public_functions
+from catalog import EVENTS, SERIES, members, public_functions
 
 # Each stands where a careless lookup would find it first, and fails loudly if it runs.
 DECOY_FUNCTIONS = [
@@ -67,6 +67,18 @@ def test_a_planted_type_stops_the_install(owner, name):
 def test_a_planted_function_is_never_adopted(owner):
     owner.execute("CREATE FUNCTION profiling.geoprof_peak(gis.raster) RETURNS int RETURN 1")
     assert owner.error("CREATE EXTENSION geoprof SCHEMA profiling").sqlstate == "42723"
+
+
+def test_a_planted_overload_never_runs_in_a_refresh(owner):
+    owner.execute("""
+        CREATE EXTENSION geoprof SCHEMA profiling; SET search_path = profiling, gis;
+        CREATE FUNCTION geoprof_surface(events geometry[], weights float8[]) RETURNS raster
+        LANGUAGE plpgsql AS $$ BEGIN RAISE 'a decoy ran'; END $$""")
+    refresh = f"SELECT * FROM geoprof_refresh('profiles', {SERIES}, force => true)"
+    assert owner.row(refresh) == (1, 0, 0, 0)
+    owner.execute("""CREATE FUNCTION geoprof_peak(surface raster, more int DEFAULT 0)
+                     RETURNS geometry LANGUAGE plpgsql AS $$ BEGIN RAISE 'a decoy ran'; END $$""")
+    assert "not unique" in owner.error(refresh).message_primary
 
 
 def test_row_level_security_holds(owner):

@@ -127,21 +127,3 @@ Datum postgis_call(PostgisFunction *function, const Datum *arguments)
 
     return call->isnull ? 0 : result;
 }
-
-/*
- * PostGIS copies the pixels twice, and glibc would hand all the blocks back to the kernel, whose
- * fresh pages then cost the next call more than its own work. glibc keeps up to twice the
- * largest block that it has seen freed (and never over 64 MB), so it is shown a larger one.
- */
-void keep_memory_warm(size_t bytes)
-{
-    static size_t largest;
-
-    if (bytes > largest)
-    {
-        void *volatile block = malloc(Min(3 * bytes, (size_t)31 << 20));
-
-        free(block);
-        largest = bytes;
-    }
-}

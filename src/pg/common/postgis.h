@@ -9,9 +9,6 @@
 
 #if PG_VERSION_NUM >= 160000
 #include "varatt.h"
-/* Call before a raster of this size goes to or comes from PostGIS. */
-void keep_memory_warm(size_t bytes);
-
 #endif
 
 #include "fmgr.h"
@@ -46,8 +43,5 @@ uint64 postgis_generation(void);
 
 /* A built-in type, or one of PostGIS. */
 Oid postgis_type(const char *name);
-
-/* Call before a raster of this size goes to or comes from PostGIS. */
-void keep_memory_warm(size_t bytes);
 
 #endif

@@ -8,6 +8,7 @@
 #include "pg/common/arguments.h"
 #include "pg/common/crs.h"
 #include "pg/common/fixed_surface.h"
+#include "pg/common/memory.h"
 #include "pg/common/postgis.h"
 
 enum

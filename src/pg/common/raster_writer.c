@@ -33,7 +33,6 @@ static Datum write_raster(Surface *surface, double nodata)
     const char *end = start + grid_cells(grid) * pixel;
     varattrib_4b length = {0};
 
-    keep_memory_warm((size_t)(end - start));
     surface_mark_gaps(surface, nodata);
     start = prepend(start, surface->wide ? (void *)&nodata : &(float){(float)nodata}, pixel);
     start = prepend(start, &band, 1);
