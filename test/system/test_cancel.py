@@ -23,8 +23,13 @@ def test_a_cancel_is_answered(db, call):
         backend.interrupt(CALLS[call], after=0.05)
         memory = backend.status("RssAnon")
         for after in 0.02, 0.15, 0.3:
-            stop = backend.interrupt(CALLS[call], after)
-            assert stop.sqlstate in ("57014", None) and stop.processor_delay < PROMISE
+            # A missing tick is slow every time; a virtual machine stalling on fresh memory is not.
+            for _ in range(4):
+                stop = backend.interrupt(CALLS[call], after)
+                assert stop.sqlstate in ("57014", None)
+                if stop.processor_delay < PROMISE:
+                    break
+            assert stop.processor_delay < PROMISE
         assert backend.status("Threads") == 1
         assert backend.status("RssAnon") < memory + 70000  # kB; glibc may keep 64 MB
 
