@@ -64,14 +64,10 @@ SQL_FUNCTION(geoprof_grid_of_events)
 {
     Rows rows = rows_begin(fcinfo);
     ProfileRequest request;
-    ProfilePlan plan;
+    Surface surface;
 
     if (arg_profile(fcinfo, 1, 6, &request) &&
-        profile_plan(&request.events, &request.options, &request.grid, &plan))
-    {
-        Surface surface = profile_surface(&request.events, &plan, SCALE_RELATIVE);
-
+        profile_of(&request.events, &request.options, &request.grid, SCALE_RELATIVE, &surface))
         add_cell_rows(&rows, &surface, 1);
-    }
     return rows_result(&rows);
 }

@@ -3,7 +3,6 @@
  */
 #include "pg/common/function.h"
 
-#include "core/host/host.h"
 #include "core/host/limits.h"
 #include "pg/common/aggregate.h"
 #include "pg/common/arguments.h"
@@ -14,14 +13,10 @@
 
 static Datum profile_raster(FunctionCallInfo fcinfo, const ProfileRequest *request, Scale scale)
 {
-    ProfilePlan plan;
+    Surface surface;
 
-    if (!profile_plan(&request->events, &request->options, &request->grid, &plan))
+    if (!profile_of(&request->events, &request->options, &request->grid, scale, &surface))
         PG_RETURN_NULL();
-
-    Surface surface = profile_surface(&request->events, &plan, scale);
-
-    host_free((void *)plan.map.inside);
     return raster_from_surface(&surface);
 }
 

@@ -100,13 +100,10 @@ static Datum zone_result(FunctionCallInfo fcinfo, Surface *surface, ZoneChoice c
 
 static Datum profile_zone(FunctionCallInfo fcinfo, const ProfileRequest *request, ZoneChoice choice)
 {
-    ProfilePlan plan;
+    Surface surface;
 
-    if (!profile_plan(&request->events, &request->options, &request->grid, &plan))
+    if (!profile_of(&request->events, &request->options, &request->grid, SCALE_RELATIVE, &surface))
         PG_RETURN_NULL();
-
-    Surface surface = profile_surface(&request->events, &plan, SCALE_RELATIVE);
-
     return zone_result(fcinfo, &surface, choice);
 }
 

@@ -45,6 +45,14 @@ void harness_set_threads(int count);
 /* The last notice or warning, or "". */
 const char *harness_last_remark(void);
 
+/* Standard normal (Box and Muller 1958). */
+static inline double random_normal(Random *random)
+{
+    double radius = sqrt(-2 * log(random_uniform(random)));
+
+    return radius * cos(2 * M_PI * random_uniform(random));
+}
+
 /* Checked events of weight 1, in SRID 0. */
 Events plain_events(const Point *points, int count);
 

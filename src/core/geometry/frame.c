@@ -25,13 +25,6 @@ double frame_longitude(const Frame *frame, double x)
     return (x - frame->middle.x) * (2 * M_PI / frame->turn);
 }
 
-double frame_latitude(const Frame *frame, double y)
-{
-    double latitude = geodetic_latitude(frame, y);
-
-    return atan2((1 - ECCENTRICITY_SQUARED) * sin(latitude), cos(latitude));
-}
-
 Frame frame_recentered(const Frame *frame, Point middle)
 {
     Frame moved = *frame;

@@ -97,9 +97,8 @@ Point frame_unflatten(const Frame *frame, Point metres);
 /* Where one arrives after `metres` on the ground, `bearing` radians clockwise from up. */
 Point frame_travel(const Frame *frame, Point from, double bearing, double metres);
 
-/* Over the earth: angles on the frame's sphere, longitude counted from the frame's middle. */
+/* Over the earth: the longitude in radians, counted from the frame's middle. */
 double frame_longitude(const Frame *frame, double x);
-double frame_latitude(const Frame *frame, double y);
 
 Position frame_position(const Frame *frame, Point point);
 

@@ -43,12 +43,4 @@ static inline int random_below(Random *random, int count)
     return (int)(random_uniform(random) * count);
 }
 
-/* Standard normal (Box and Muller 1958). */
-static inline double random_normal(Random *random)
-{
-    double radius = sqrt(-2 * log(random_uniform(random)));
-
-    return radius * cos(2 * M_PI * random_uniform(random));
-}
-
 #endif

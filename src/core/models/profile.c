@@ -220,6 +220,18 @@ Surface profile_surface(const Events *events, const ProfilePlan *plan, Scale sca
     return field_surface(field_of(events, plan), &plan->map, plan->combine, scale);
 }
 
+bool profile_of(const Events *events, const ProfileOptions *options,
+                const GridOptions *grid_options, Scale scale, Surface *surface)
+{
+    ProfilePlan plan;
+
+    if (!profile_plan(events, options, grid_options, &plan))
+        return false;
+    *surface = profile_surface(events, &plan, scale);
+    host_free((void *)plan.map.inside);
+    return true;
+}
+
 double profile_score_at(const Events *events, const ProfilePlan *plan, Point place)
 {
     Field field = field_of(events, plan);

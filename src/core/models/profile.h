@@ -65,6 +65,10 @@ Surface field_surface(Field field, const Map *map, Combine combine, Scale scale)
 /* The events need not be the ones that the plan was made for. May be called inside a task. */
 Surface profile_surface(const Events *events, const ProfilePlan *plan, Scale scale);
 
+/* Plans and scores in one step. False where profile_plan is. */
+bool profile_of(const Events *events, const ProfileOptions *options,
+                const GridOptions *grid_options, Scale scale, Surface *surface);
+
 /* The raw score at one place. Ignores `plan->map`. May be called inside a task. */
 double profile_score_at(const Events *events, const ProfilePlan *plan, Point place);
 

@@ -13,12 +13,6 @@
  */
 size_t grid_cell_at(const Grid *grid, Point point);
 
-/* NaN off the grid or on a cell with no data. */
-static inline double surface_score_at(const Surface *surface, Point point)
-{
-    return cell_score(surface, grid_cell_at(&surface->grid, point));
-}
-
 typedef void (*RunVisitor)(void *context, Run run);
 
 /*
