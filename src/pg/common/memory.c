@@ -29,8 +29,6 @@ void keep_memory_warm(size_t bytes)
  */
 void *memory_allocate(size_t bytes)
 {
-    keep_memory_warm(bytes);
-
     char *block = MemoryContextAllocHuge(CurrentMemoryContext, bytes);
     size_t lead = -(uintptr_t)block % HUGE_PAGE_BYTES;
 

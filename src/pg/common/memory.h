@@ -8,7 +8,7 @@
 
 void *memory_allocate(size_t bytes);
 
-/* Call before PostGIS makes blocks of this size. memory_allocate does so for its own. */
+/* Call before a raster of this size goes to or comes from PostGIS. */
 void keep_memory_warm(size_t bytes);
 
 #endif

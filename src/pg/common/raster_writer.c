@@ -4,6 +4,7 @@
 
 #include "core/engine/passes.h"
 #include "core/readers/raster.h"
+#include "pg/common/memory.h"
 #include "pg/common/postgis.h"
 
 #define NODATA (-1.0)
@@ -33,6 +34,7 @@ static Datum write_raster(Surface *surface, double nodata)
     const char *end = start + grid_cells(grid) * pixel;
     varattrib_4b length = {0};
 
+    keep_memory_warm((size_t)(end - start));
     surface_mark_gaps(surface, nodata);
     start = prepend(start, surface->wide ? (void *)&nodata : &(float){(float)nodata}, pixel);
     start = prepend(start, &band, 1);
