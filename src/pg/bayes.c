@@ -10,7 +10,7 @@
 #include "pg/common/arguments.h"
 #include "pg/common/event_reader.h"
 #include "pg/common/raster_writer.h"
-#include "pg/json.h"
+#include "pg/common/json.h"
 
 /* A series' anchor at (0, 0) is a failed geocode unless a site is within this many metres of it. */
 #define NEAR_ORIGIN 200e3

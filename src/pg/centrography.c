@@ -7,7 +7,7 @@
 #include "pg/common/event_reader.h"
 #include "pg/common/function.h"
 #include "pg/common/rows.h"
-#include "pg/study_area.h"
+#include "pg/common/study_area.h"
 
 SQL_FUNCTION(geoprof_mean_center)
 {

@@ -6,7 +6,7 @@
 #include "core/models/decay_table.h"
 #include "pg/common/arguments.h"
 #include "pg/common/function.h"
-#include "pg/json.h"
+#include "pg/common/json.h"
 
 /* Both in the order of CurveKind. "fit" is geoprof_fit_decay's report, and is never read. */
 static const char *const kinds[] = {"rossmo", "linear",    "exponential",
@@ -124,10 +124,10 @@ SQL_FUNCTION(geoprof_fit_decay)
     int kind = arg_word(fcinfo, 1, "kind", kinds, -1);
     int count = 0;
     const double *distances = arg_numbers(fcinfo, 0, &count);
-    Journeys journeys;
+    JourneyLengths journeys;
     StringInfoData json;
 
-    if (!distances || !journeys_prepare(distances, count, &journeys))
+    if (!distances || !lengths_prepare(distances, count, &journeys))
         PG_RETURN_NULL();
 
     DecayFit fit = kind < 0 ? decay_fit_best(&journeys) : decay_fit(&journeys, (CurveKind)kind);

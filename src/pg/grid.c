@@ -32,13 +32,13 @@ static void add_cell_row(Rows *rows, const Surface *surface, int column, int row
 static void add_cell_rows(Rows *rows, Surface *surface, double top)
 {
     Ranking ranking = ranking_new(surface);
-    double floor = top < 1 ? zone_floor(surface, RULE_AREA, top) : -(double)INFINITY;
+    double threshold = top < 1 ? zone_threshold(surface, RULE_AREA, top) : -(double)INFINITY;
 
     /* A zone's last cells may carry it past its level; these rows stop short of it. */
-    if (ranking_search(&ranking, floor).hit_score > top)
-        floor = nextafter(floor, INFINITY);
+    if (ranking_search(&ranking, threshold).hit_score > top)
+        threshold = nextafter(threshold, INFINITY);
 
-    Runs runs = band_runs(surface, band_from(floor));
+    Runs runs = band_runs(surface, band_from(threshold));
     double *hit_scores = ranking_hit_scores(&ranking, &runs);
     size_t position = 0;
 

@@ -42,11 +42,11 @@ typedef struct
     Streets streets;
     long long row; /* being read, from 1; 0 between batches */
     MemoryContext streets_memory, row_memory;
-} Reader;
+} StreetReader;
 
 static void describe_place(void *argument)
 {
-    const Reader *reader = argument;
+    const StreetReader *reader = argument;
 
     if (reader->row > 0)
         errcontext("row %lld of the streets query", reader->row);
@@ -85,7 +85,7 @@ static bool suits(Column column, Oid type)
     return whole || type == FLOAT4OID || type == FLOAT8OID || type == NUMERICOID;
 }
 
-static void find_column(Reader *reader, TupleDesc description, Column column)
+static void find_column(StreetReader *reader, TupleDesc description, Column column)
 {
     const char *name = column_names[column];
 
@@ -107,14 +107,14 @@ static void find_column(Reader *reader, TupleDesc description, Column column)
     }
 }
 
-static void require_partner(const Reader *reader, Column column, Column partner)
+static void require_partner(const StreetReader *reader, Column column, Column partner)
 {
     if (reader->numbers[column] && !reader->numbers[partner])
         host_fail(FAULT_ARGUMENT, COLUMNS_HINT, "streets returns %s but no column named %s",
                   column_names[column], column_names[partner]);
 }
 
-static void find_columns(Reader *reader, TupleDesc description)
+static void find_columns(StreetReader *reader, TupleDesc description)
 {
     for (Column column = 0; column < COLUMN_COUNT; column++)
         find_column(reader, description, column);
@@ -132,7 +132,7 @@ static void find_columns(Reader *reader, TupleDesc description)
                     "streets returns cost but no reverse_cost, so every street is one-way");
 }
 
-static Datum required_value(const Reader *reader, HeapTuple tuple, TupleDesc description,
+static Datum required_value(const StreetReader *reader, HeapTuple tuple, TupleDesc description,
                             Column column)
 {
     bool null = false;
@@ -164,7 +164,7 @@ static double any_number(Datum value, Oid type)
     return type == FLOAT4OID ? (double)DatumGetFloat4(value) : (double)whole_number(value, type);
 }
 
-static Street read_street(const Reader *reader, HeapTuple tuple, TupleDesc description)
+static Street read_street(const StreetReader *reader, HeapTuple tuple, TupleDesc description)
 {
     Street street = {.costs = {-1, -1}};
 
@@ -183,7 +183,7 @@ static Street read_street(const Reader *reader, HeapTuple tuple, TupleDesc descr
     return street;
 }
 
-static void read_row(Reader *reader, HeapTuple tuple, TupleDesc description, bool geography)
+static void read_row(StreetReader *reader, HeapTuple tuple, TupleDesc description, bool geography)
 {
     bool null = false;
     Datum geometry = SPI_getbinval(tuple, description, reader->numbers[COLUMN_GEOM], &null);
@@ -204,7 +204,7 @@ static void read_row(Reader *reader, HeapTuple tuple, TupleDesc description, boo
     streets_add(&reader->streets, &shape, street);
 }
 
-static void read_rows(Reader *reader, const char *text)
+static void read_rows(StreetReader *reader, const char *text)
 {
     SPI_connect();
 
@@ -244,7 +244,7 @@ static void read_rows(Reader *reader, const char *text)
 }
 
 /* SPI's own read-only mode would still let a function in the query write. */
-static void read_without_writing(Reader *reader, const char *text)
+static void read_without_writing(StreetReader *reader, const char *text)
 {
     bool was_read_only = XactReadOnly;
 
@@ -265,7 +265,7 @@ Network arg_network(FunctionCallInfo fcinfo, int position, const Frame *frame)
     if (PG_ARGISNULL(position))
         host_fail(FAULT_ARGUMENT, COLUMNS_HINT, "streets must be a query, not NULL");
 
-    Reader reader = {.streets = {.frame = *frame}, .streets_memory = CurrentMemoryContext};
+    StreetReader reader = {.streets = {.frame = *frame}, .streets_memory = CurrentMemoryContext};
     ErrorContextCallback place = {error_context_stack, describe_place, &reader};
 
     error_context_stack = &place;

@@ -15,7 +15,7 @@
 #include "pg/common/event_reader.h"
 #include "pg/common/raster_reader.h"
 #include "pg/ranking.h"
-#include "pg/study_area.h"
+#include "pg/common/study_area.h"
 
 /* One character more than the limit, so that the picture can tell that it was cut. NULL if empty.
  */
@@ -52,7 +52,7 @@ static Datum *shown_elements(ArrayType *array, const Scene *scene)
     size_t passed = 0;
 
     for (size_t i = 0; i < scene->place_count; i++)
-        order[i] = (Keyed){scene->standings[i].ordinal, i};
+        order[i] = (Keyed){scene->ranked[i].ordinal, i};
     sort_keyed(order, scene->place_count);
     for (size_t i = 0; i < scene->place_count; i++)
     {
@@ -76,11 +76,11 @@ static void read_places(FunctionCallInfo fcinfo, int position, Scene *scene)
         host_fail(FAULT_ARGUMENT, "Build both arrays from the same rows, in the same order.",
                   "labels has %d elements but places has %d", element_count(labels),
                   element_count(array));
-    scene->standings =
-        arg_standings(fcinfo, position, "places", scene->surface, &scene->standing_count);
-    scene->place_count = Min(scene->standing_count, MAX_SHOWN_PLACES);
+    scene->ranked =
+        arg_ranked_places(fcinfo, position, "places", scene->surface, &scene->ranked_count);
+    scene->place_count = Min(scene->ranked_count, MAX_SHOWN_PLACES);
 
-    Place *places = NEW_ZEROED(Place, scene->place_count);
+    ShownPlace *places = NEW_ZEROED(ShownPlace, scene->place_count);
     const Datum *geometries = shown_elements(array, scene);
     const Datum *names = labels ? shown_elements(labels, scene) : NULL;
 

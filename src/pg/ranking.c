@@ -47,7 +47,7 @@ SQL_FUNCTION(geoprof_evaluate)
 
     const Grid *grid = &ranking->surface->grid;
     double score = place_score(ranking->surface, &anchor);
-    Search search = cached_search(ranking, score);
+    SearchEffort search = cached_search(ranking, score);
     size_t peak = ranking_peak(ranking);
     Rows rows = rows_begin(fcinfo);
 
@@ -61,16 +61,16 @@ SQL_FUNCTION(geoprof_evaluate)
     return rows_result(&rows);
 }
 
-Standing *arg_standings(FunctionCallInfo fcinfo, int position, const char *name,
-                        const Surface *surface, size_t *count)
+RankedPlace *arg_ranked_places(FunctionCallInfo fcinfo, int position, const char *name,
+                               const Surface *surface, size_t *count)
 {
     GeometryCursor cursor = geometry_cursor(PG_GETARG_DATUM(position), name);
-    Standing *standings = NEW(Standing, cursor.count);
+    RankedPlace *ranked = NEW(RankedPlace, cursor.count);
 
     for (*count = 0; geometry_next_place(&cursor, &surface->grid.frame, name);)
-        standings[(*count)++] = place_standing(surface, &cursor.shape, cursor.ordinal);
-    rank_standings(standings, *count);
-    return standings;
+        ranked[(*count)++] = place_on_surface(surface, &cursor.shape, cursor.ordinal);
+    rank_places(ranked, *count);
+    return ranked;
 }
 
 SQL_FUNCTION(geoprof_rank)
@@ -78,19 +78,19 @@ SQL_FUNCTION(geoprof_rank)
     Rows rows = rows_begin(fcinfo);
     Ranking *ranking = arg_missing(fcinfo, 1) ? NULL : arg_cached_ranking(fcinfo);
     size_t count = 0;
-    Standing *standings =
-        ranking ? arg_standings(fcinfo, 1, "places", ranking->surface, &count) : NULL;
+    RankedPlace *ranked =
+        ranking ? arg_ranked_places(fcinfo, 1, "places", ranking->surface, &count) : NULL;
 
     for (size_t i = 0; i < count; i++)
     {
-        Search search = cached_search(ranking, standings[i].score);
+        SearchEffort search = cached_search(ranking, ranked[i].score);
 
-        row_int(&rows, standings[i].ordinal);
-        row_int(&rows, standings[i].rank);
-        row_float(&rows, standings[i].score);
+        row_int(&rows, ranked[i].ordinal);
+        row_int(&rows, ranked[i].rank);
+        row_float(&rows, ranked[i].score);
         row_float(&rows, search.hit_score);
         row_float(&rows, search.search_area);
-        row_bool(&rows, !isnan(standings[i].score));
+        row_bool(&rows, !isnan(ranked[i].score));
         row_end(&rows);
     }
     return rows_result(&rows);
@@ -105,9 +105,9 @@ SQL_FUNCTION(geoprof_gini)
         PG_RETURN_NULL();
 
     Ranking ranking = ranking_new(&surface);
-    Standing *standings = arg_standings(fcinfo, 1, "anchors", &surface, &count);
+    RankedPlace *ranked = arg_ranked_places(fcinfo, 1, "anchors", &surface, &count);
 
-    return float_result(fcinfo, standings_gini(&ranking, standings, count));
+    return float_result(fcinfo, ranked_gini(&ranking, ranked, count));
 }
 
 static Datum cell_point(const Grid *grid, size_t cell)
@@ -141,7 +141,7 @@ SQL_FUNCTION(geoprof_peaks)
 
     for (size_t i = 0; i < count && i < most; i++)
     {
-        Search search = ranking_search(&ranking, -peaks[i].key);
+        SearchEffort search = ranking_search(&ranking, -peaks[i].key);
 
         row_int(&rows, (int64)i + 1);
         row_float(&rows, -peaks[i].key);

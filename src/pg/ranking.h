@@ -8,10 +8,10 @@
 
 #include "fmgr.h"
 
-#include "core/readers/standings.h"
+#include "core/readers/ranked_places.h"
 
 /* The places of a geometry[] argument that are not NULL or empty, ranked. */
-Standing *arg_standings(FunctionCallInfo fcinfo, int position, const char *name,
-                        const Surface *surface, size_t *count);
+RankedPlace *arg_ranked_places(FunctionCallInfo fcinfo, int position, const char *name,
+                               const Surface *surface, size_t *count);
 
 #endif

@@ -52,7 +52,7 @@ typedef struct
     Tables tables;
     bool force;
     int64 computed, unchanged, removed, failed;
-} Run;
+} RefreshRun;
 
 static text *arg_required(FunctionCallInfo fcinfo, int position, const char *name)
 {
@@ -92,7 +92,7 @@ static Datum settings_bytes(FunctionCallInfo fcinfo, const Settings *settings)
 }
 
 /* Runs the comparison to its end, so that no query has the tables open while they change. */
-static TupleDesc compare(const Run *run, Datum settings, Tuplestorestate *rows)
+static TupleDesc compare(const RefreshRun *run, Datum settings, Tuplestorestate *rows)
 {
     /* Rossmo's formula does not depend on the order of the events; the user's model may. */
     bool keep_order = run->source.sorted && run->profiler.settings.model;
@@ -125,7 +125,7 @@ static void name_series(void *series)
     errcontext("refreshing series %s", (const char *)series);
 }
 
-static void refresh_series(Run *run, const Series *series)
+static void refresh_series(RefreshRun *run, const Series *series)
 {
     Oid output = InvalidOid;
     bool varies = false;
@@ -156,7 +156,7 @@ static void refresh_series(Run *run, const Series *series)
     SPI_finish();
 }
 
-static void refresh_all(Run *run, Datum settings)
+static void refresh_all(RefreshRun *run, Datum settings)
 {
     /* The source and the model share one snapshot, which shows the run this one waited for. */
     CommandCounterIncrement();
@@ -188,7 +188,7 @@ SQL_FUNCTION(geoprof_refresh)
     text *target = arg_required(fcinfo, ARG_TARGET, "target");
     const char *source = text_to_cstring(arg_required(fcinfo, ARG_SOURCE, "source"));
     Settings settings = arg_settings(fcinfo);
-    Run run = {.force = arg_flag(fcinfo, ARG_FORCE, false)};
+    RefreshRun run = {.force = arg_flag(fcinfo, ARG_FORCE, false)};
 
     SPI_connect();
     run.source = source_describe(source);

@@ -5,7 +5,7 @@
 #include "pg/common/function.h"
 #include "pg/common/geometry.h"
 #include "pg/common/rows.h"
-#include "pg/study_area.h"
+#include "pg/common/study_area.h"
 
 /* events, place, b, f, g, weights, metric, combine */
 SQL_FUNCTION(geoprof_score_at)

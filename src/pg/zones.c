@@ -87,12 +87,12 @@ static ZoneChoice arg_zone(FunctionCallInfo fcinfo, int rule_position)
 /* Frees the surface. */
 static Datum zone_result(FunctionCallInfo fcinfo, Surface *surface, ZoneChoice choice)
 {
-    double floor = 0;
+    double threshold = 0;
 
-    if (!zone_floors(surface, &(Levels){choice.rule, 1, &choice.level}, &floor))
+    if (!zone_thresholds(surface, &(Levels){choice.rule, 1, &choice.level}, &threshold))
         PG_RETURN_NULL();
 
-    Shape outline = band_outline(surface, band_from(floor), true);
+    Shape outline = band_outline(surface, band_from(threshold), true);
 
     surface_free(surface);
     return geometry_from_shape(&outline, WKB_MULTIPOLYGON);

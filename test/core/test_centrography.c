@@ -15,7 +15,7 @@ static double longest_by_trying_all(const Events *events)
     return longest;
 }
 
-static Point place_in_layout(int layout, Random *random)
+static Point standardized_in(int layout, Random *random)
 {
     double u = random_uniform(random);
     double v = random_uniform(random);
@@ -41,7 +41,7 @@ TEST(the_farthest_pair_is_the_farthest_of_all_pairs)
 
         for (int i = 0; i < count; i++)
         {
-            Point at = place_in_layout(seed % 5, &random);
+            Point at = standardized_in(seed % 5, &random);
 
             items[i] = (Event){{at.x + 10, at.y + 50}, 1, i + 1, 0};
         }

@@ -1,8 +1,8 @@
 #include "harness.h"
 
-#include "core/engine/sums.h"
+#include "core/engine/running_sums.h"
 #include "core/studies/jackknife.h"
-#include "core/studies/terms.h"
+#include "core/studies/event_surfaces.h"
 
 static Events scattered(int count)
 {
@@ -31,16 +31,16 @@ TEST(taking_out_a_dominant_event_leaves_the_exact_rest)
     for (Metric metric = METRIC_MANHATTAN; metric <= METRIC_CHEBYSHEV; metric++)
     {
         ProfilePlan plan = plan_for(&events, metric, 50, 2500);
-        Terms terms = terms_of(&events, &plan);
-        SplitSum sum = {terms_empty_sum(&terms), terms_empty_sum(&terms)};
+        EventSurfaces terms = event_surfaces_of(&events, &plan);
+        SplitSum sum = {empty_event_sum(&terms), empty_event_sum(&terms)};
         Surface term = surface_new(&plan.map.grid, true);
 
         for (int i = 0; i < events.count; i++)
         {
-            terms_fill(&terms, &events.items[i], &term);
+            fill_event_surface(&terms, &events.items[i], &term);
             split_sum_add(&sum, &term, 1);
         }
-        terms_fill(&terms, &events.items[0], &term);
+        fill_event_surface(&terms, &events.items[0], &term);
         split_sum_without(&sum, &term);
         for (size_t cell = 0; cell < grid_cells(&term.grid); cell++)
         {

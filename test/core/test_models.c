@@ -1,11 +1,11 @@
 #include "harness.h"
 
-#include "core/engine/passes.h"
+#include "core/engine/surface_arithmetic.h"
 #include "core/models/bayes.h"
 #include "core/models/calibration.h"
-#include "core/models/center.h"
+#include "core/models/center_posterior.h"
 #include "core/models/decay.h"
-#include "core/models/kernels.h"
+#include "core/models/kernel_density.h"
 #include "core/models/simplex.h"
 #include "core/models/sources.h"
 
@@ -29,9 +29,9 @@ TEST(the_simplex_finds_the_end_of_rosenbrocks_valley)
 TEST_ALLOCATIONS(an_exponential_scale_is_half_the_mean_journey)
 {
     const double distances[] = {100, NAN, 300, 0, 800, 800};
-    Journeys journeys;
+    JourneyLengths journeys;
 
-    CHECK(journeys_prepare(distances, 6, &journeys));
+    CHECK(lengths_prepare(distances, 6, &journeys));
     CHECK_NEAR(decay_fit(&journeys, CURVE_EXPONENTIAL).curve.scale, 250, 1e-9);
     CHECK(decay_fit(&journeys, CURVE_TABLE).curve.knots == 3);
 }
@@ -40,11 +40,11 @@ TEST(the_best_fit_to_normal_steps_is_normal)
 {
     Random random = random_stream(1, 0);
     double distances[3000];
-    Journeys journeys;
+    JourneyLengths journeys;
 
     for (int i = 0; i < 3000; i++)
         distances[i] = 500 * sqrt(-2 * log(random_uniform(&random)));
-    CHECK(journeys_prepare(distances, 3000, &journeys));
+    CHECK(lengths_prepare(distances, 3000, &journeys));
 
     Curve curve = decay_fit_best(&journeys).curve;
 
@@ -61,14 +61,14 @@ TEST(both_parts_of_the_model_have_a_volume_of_one)
     {
         Point places[40];
         Point volumes = {0, 0};
-        Layout layout;
+        StandardizedSeries layout;
 
         for (int i = 0; i < count; i++)
             places[i] = (Point){random_normal(&random) + i % 2 * 5, random_normal(&random)};
 
         Events events = plain_events(places, count);
 
-        CHECK(layout_of(&events, &layout));
+        CHECK(standardize_series(&events, &layout));
 
         Cloud cloud = cloud_of(&layout);
         Kernels kernels = kernels_of(&layout, &default_model.anchor, 1);
@@ -106,7 +106,7 @@ TEST_ALLOCATIONS(a_casebook_holds_out_three_sites_of_a_series)
 
     casebook_add(&casebook, &events, (Point){5, 5});
     CHECK(casebook.anchors.count == 1 && casebook.next_events.count == 3);
-    CHECK(casebook.next_events.items[2].layout.count == 4);
+    CHECK(casebook.next_events.items[2].series.count == 4);
 }
 
 TEST(anchors_beside_events_calibrate_to_narrow_kernels)

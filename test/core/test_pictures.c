@@ -73,19 +73,19 @@ static Scene small_scene(Method *method, Surface *surface, Events *events)
 {
     static const Point points[] = {{0, 0}, {90, 10}, {40, 70}, {40, 70}, {55, 20}};
     Scene scene = {.surface = surface, .events = events, .crs = crs_plain()};
-    Place *place = NEW_ZEROED(Place, 1);
-    Standing *standing = NEW(Standing, 1);
+    ShownPlace *place = NEW_ZEROED(ShownPlace, 1);
+    RankedPlace *ranked_place = NEW(RankedPlace, 1);
 
     *events = plain_events(points, 5);
     *method = (Method){.options = profile_defaults(), .grid = {.cells = 60}};
     CHECK(profile_plan(events, &method->options, &method->grid, &method->plan));
     *surface = profile_surface(events, &method->plan, SCALE_RELATIVE);
-    *place = (Place){shape_of_box(0, (Box){30, 30, 50, 50}), "Mill & Co"};
-    *standing = place_standing(surface, &place->shape, 1);
-    rank_standings(standing, 1);
+    *place = (ShownPlace){shape_of_box(0, (Box){30, 30, 50, 50}), "Mill & Co"};
+    *ranked_place = place_on_surface(surface, &place->shape, 1);
+    rank_places(ranked_place, 1);
     scene.places = place;
-    scene.standings = standing;
-    scene.place_count = scene.standing_count = 1;
+    scene.ranked = ranked_place;
+    scene.place_count = scene.ranked_count = 1;
     scene.basemap = shape_of_box(0, (Box){-500, 5, 60, 60});
     return scene;
 }

@@ -8,7 +8,7 @@
 #include "core/readers/peaks.h"
 #include "core/readers/prior.h"
 #include "core/readers/raster.h"
-#include "core/readers/standings.h"
+#include "core/readers/ranked_places.h"
 #include "core/readers/zones.h"
 
 enum
@@ -104,7 +104,7 @@ static void read_and_use(void *context)
     wkb->parsed = true;
     local_peaks(&surface, &peaks);
     CHECK((peaks == 0) == (surface_peak(&surface) == NO_CELL));
-    CHECK(isfinite(place_standing(&surface, &place, 1).distance));
+    CHECK(isfinite(place_on_surface(&surface, &place, 1).distance));
     check_zones(&surface, RULE_AREA);
     check_zones(&surface, RULE_MINMAX);
     check_zones(&surface, RULE_MASS);

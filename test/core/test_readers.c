@@ -10,7 +10,7 @@
 #include "core/readers/peaks.h"
 #include "core/readers/places.h"
 #include "core/readers/prior.h"
-#include "core/readers/standings.h"
+#include "core/readers/ranked_places.h"
 #include "core/readers/zones.h"
 
 /* Cells of side 1 with gaps and, for odd seeds, ties. */
@@ -30,27 +30,27 @@ static Surface noise(int columns, int rows, int seed)
     return surface;
 }
 
-static double plain_amount(const Surface *surface, double floor, Rule rule)
+static double plain_amount(const Surface *surface, double threshold, Rule rule)
 {
     double amount = 0;
 
     for (size_t cell = 0; cell < grid_cells(&surface->grid); cell++)
-        if (surface_at(surface, cell) >= floor)
+        if (surface_at(surface, cell) >= threshold)
             amount += rule == RULE_MASS ? surface_at(surface, cell) : 1;
     return amount;
 }
 
-static void check_floors(const Surface *surface, Rule rule)
+static void check_thresholds(const Surface *surface, Rule rule)
 {
     const double values[] = {1e-9, 0.01, 0.0101, 0.37, 0.999};
     double total = plain_amount(surface, 0, rule);
-    double floors[5];
+    double thresholds[5];
 
-    CHECK(zone_floors(surface, &(Levels){rule, 5, values}, floors));
+    CHECK(zone_thresholds(surface, &(Levels){rule, 5, values}, thresholds));
     for (int i = 0; i < 5; i++)
     {
-        CHECK(plain_amount(surface, floors[i], rule) / total >= values[i]);
-        CHECK(plain_amount(surface, nextafter(floors[i], INFINITY), rule) / total < values[i]);
+        CHECK(plain_amount(surface, thresholds[i], rule) / total >= values[i]);
+        CHECK(plain_amount(surface, nextafter(thresholds[i], INFINITY), rule) / total < values[i]);
     }
 }
 
@@ -61,8 +61,8 @@ TEST(zones_are_the_fewest_cells_that_reach_their_level)
         Surface surface = noise(211, 173, seed);
 
         instructions_cap((Instructions)(seed / 4));
-        check_floors(&surface, RULE_AREA);
-        check_floors(&surface, RULE_MASS);
+        check_thresholds(&surface, RULE_AREA);
+        check_thresholds(&surface, RULE_MASS);
     }
 }
 
@@ -74,13 +74,13 @@ TEST(outlines_cover_exactly_their_cells)
 
         instructions_cap((Instructions)(seed / 4));
 
-        Band band = band_from(zone_floor(&surface, RULE_AREA, 0.08 * (seed + 1)));
+        Band band = band_from(zone_threshold(&surface, RULE_AREA, 0.08 * (seed + 1)));
         Shape outline = band_outline(&surface, band, true);
         const uint8_t *inside = grid_cover(&surface.grid, &outline);
         double area = 0;
 
         for (size_t cell = 0; cell < grid_cells(&surface.grid); cell++)
-            CHECK(inside[cell] == (surface_at(&surface, cell) >= band.floor));
+            CHECK(inside[cell] == (surface_at(&surface, cell) >= band.threshold));
         for (const Part *part = outline.parts; part < outline.parts + outline.part_count; part++)
         {
             double ring = ring_area(outline.points + part->first, part->count);
@@ -128,7 +128,7 @@ static void measure_noise(void *context, int index)
     Surface surface = noise(60, 50, index);
 
     ((size_t *)context)[index] =
-        zone_measure(&surface, band_from(zone_floor(&surface, RULE_AREA, 0.05))).cells;
+        zone_measure(&surface, band_from(zone_threshold(&surface, RULE_AREA, 0.05))).cells;
 }
 
 TEST(zones_work_inside_a_task)
@@ -178,14 +178,15 @@ TEST_ALLOCATIONS(places_masks_and_priors)
     surface_mask(&surface, NULL, &away);
     CHECK(local_peaks(&surface, &count)[0].index == place_best_cell(&surface, &left));
 
-    Standing standings[] = {place_standing(&surface, &away, 1), place_standing(&surface, &left, 2)};
+    RankedPlace ranked[] = {place_on_surface(&surface, &away, 1),
+                            place_on_surface(&surface, &left, 2)};
     Ranking ranking = ranking_new(&surface);
 
-    rank_standings(standings, 2);
+    rank_places(ranked, 2);
     ranking_index(&ranking, 0);
-    CHECK(standings[0].ordinal == 2 && standings[1].distance == 5);
+    CHECK(ranked[0].ordinal == 2 && ranked[1].distance == 5);
 
-    double gini = standings_gini(&ranking, standings, 2);
+    double gini = ranked_gini(&ranking, ranked, 2);
     size_t peak = surface_peak(&surface);
 
     surface_rescale(&surface, RESCALE_HIT_SCORE);

@@ -30,21 +30,22 @@ static int knot_before(const Curve *curve, double distance)
 typedef struct
 {
     double start, end, start_slope, end_slope;
-} Segment;
+} TableSegment;
 
-KERNEL Segment segment_after(const Curve *curve, int knot)
+KERNEL TableSegment segment_after(const Curve *curve, int knot)
 {
     const double *at = curve->distances + knot;
 
     if (knot == curve->knots - 1)
-        return (Segment){at[0], at[0], 0, 0};
+        return (TableSegment){at[0], at[0], 0, 0};
 
     double length = greater(at[1] - at[0], 1e-300);
 
-    return (Segment){at[0], at[1], curve->values[knot] / length, curve->values[knot + 1] / length};
+    return (TableSegment){at[0], at[1], curve->values[knot] / length,
+                          curve->values[knot + 1] / length};
 }
 
-KERNEL double segment_at(Segment segment, double distance)
+KERNEL double segment_at(TableSegment segment, double distance)
 {
     return segment.start_slope * (segment.end - distance) +
            segment.end_slope * (distance - segment.start);
@@ -152,7 +153,7 @@ KERNEL void look_up_piece(const Curve *curve, double *restrict values, size_t co
         values[i] = curve->values[first];
     for (int knot = first; knot <= last; knot++)
     {
-        Segment segment = segment_after(curve, knot);
+        TableSegment segment = segment_after(curve, knot);
 
         for (size_t i = 0; i < count; i++)
             values[i] =

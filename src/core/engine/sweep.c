@@ -5,7 +5,7 @@
  * diagonals, or the rows and columns. On each line the source adds one value to one run of cells.
  * Runs are noted at their ends and summed along the line, for a bundle of lines at a time.
  */
-#include "core/engine/bundle.h"
+#include "core/engine/sweep_lines.h"
 #include "core/engine/methods.h"
 #include "core/host/parallel.h"
 
@@ -95,7 +95,7 @@ KERNEL void note_steep_runs(const Bundle *bundle, int a, int b, double *values, 
 
 KERNEL void note_sources(const Bundle *bundle, int first, int count)
 {
-    const Sweep *sweep = bundle->sweep;
+    const LineSweep *sweep = bundle->sweep;
     const Field *field = sweep->field;
     double cell = grid_cell_size(&sweep->surface->grid);
     Range range = sweep->distances;
@@ -124,7 +124,7 @@ KERNEL void note_sources(const Bundle *bundle, int first, int count)
     }
 }
 
-static Bundle bundle_at(const Sweep *sweep, int line)
+static Bundle bundle_at(const LineSweep *sweep, int line)
 {
     int columns = sweep->surface->grid.columns;
     int rows = sweep->surface->grid.rows;
@@ -152,7 +152,7 @@ static Bundle bundle_at(const Sweep *sweep, int line)
 
 KERNEL void bundle_kernel(void *context, int task)
 {
-    const Sweep *sweep = context;
+    const LineSweep *sweep = context;
     Bundle bundle = bundle_at(sweep, task * LANES);
     int count = sweep->field->count;
 
@@ -195,7 +195,7 @@ static Stroke stroke_for(const Grid *grid, Family family, Point at)
                                     : (Stroke){v, rising, falling};
 }
 
-static void sweep_family(Sweep *sweep, Family family)
+static void sweep_family(LineSweep *sweep, Family family)
 {
     const Grid *grid = &sweep->surface->grid;
     bool diagonal = family == FAMILY_RISING || family == FAMILY_FALLING;
@@ -223,7 +223,8 @@ void sweep_lines(const Field *field, Surface *surface)
     double most = curve_log_most(&field->curve, distances.low, distances.high);
     bool gentle = field->logarithms ? greater(-least, most) * field_weight(field) < SAFE_LOG_SUM
                                     : most - least < SAFE_LOG_RANGE;
-    Sweep sweep = {.field = field, .surface = surface, .distances = distances, .steep = !gentle};
+    LineSweep sweep = {
+        .field = field, .surface = surface, .distances = distances, .steep = !gentle};
 
     sweep.strokes = NEW(Stroke, field->count);
     sweep_family(&sweep, field->metric == METRIC_MANHATTAN ? FAMILY_RISING : FAMILY_COLUMNS);

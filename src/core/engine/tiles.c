@@ -5,7 +5,7 @@
  * sums pass down to ever smaller tiles by interpolation, and only the sources that are still rough
  * at the smallest ones, being near or having their ring there, are worked out cell by cell.
  */
-#include "core/engine/lattice.h"
+#include "core/engine/tile_kernel.h"
 #include "core/host/parallel.h"
 
 /* Single precision serves until a curve has fallen by this many powers of two. */
@@ -39,7 +39,7 @@ typedef struct
     int level, column, row;
     const int *sources; /* those not yet in `sums` */
     int count;
-    double log_floor; /* no cell's sum is less */
+    double log_threshold; /* no cell's sum is less */
 } Tile;
 
 /* Bounds on the ground distance from a source to any place in a tile. */
@@ -48,7 +48,7 @@ KERNEL Range reach_of(const Descent *descent, const Tile *tile, int source)
     const Frame *frame = &descent->surface->grid.frame;
     const TileAxis *column = &descent->tiling.columns.tiles[tile->level][tile->column];
     const TileAxis *row = &descent->tiling.rows.tiles[tile->level][tile->row];
-    Lattice middle = {&column->middle.u, &column->middle.v, &row->middle.u, &row->middle.v};
+    TilePlaces middle = {&column->middle.u, &column->middle.v, &row->middle.u, &row->middle.v};
     double radius = row->half_side * (M_SQRT2 + fabs(frame->skew));
     Chords chords;
 
@@ -67,7 +67,7 @@ KERNEL Range reach_of(const Descent *descent, const Tile *tile, int source)
 
 /* Each step is done for the whole batch, which keeps more of the processor busy than one chain. */
 KERNEL void add_batch(const Descent *descent, const int *sources, const Range *reaches, int count,
-                      Lattice lattice, int side, double *restrict sums)
+                      TilePlaces lattice, int side, double *restrict sums)
 {
     const Field *field = descent->field;
     const Frame *frame = &descent->surface->grid.frame;
@@ -149,13 +149,13 @@ static int prune_sources(const Descent *descent, Tile *tile, int *kept)
         double far = reach.high / source_width(field, source);
 
         log_mosts[i] = log_weight + curve_log_most(&field->curve, near, far);
-        if (log_mosts[i] > tile->log_floor)
-            tile->log_floor =
-                greater(tile->log_floor, log_weight + curve_log_least(&field->curve, near, far));
+        if (log_mosts[i] > tile->log_threshold)
+            tile->log_threshold = greater(tile->log_threshold,
+                                          log_weight + curve_log_least(&field->curve, near, far));
         host_tick_at((size_t)i);
     }
 
-    double least = tile->log_floor + log(NEGLIGIBLE / field->count);
+    double least = tile->log_threshold + log(NEGLIGIBLE / field->count);
 
     for (int i = 0; i < tile->count; i++)
         if (log_mosts[i] > least)
@@ -209,8 +209,8 @@ KERNEL void fill_leaf(const Descent *descent, const Tile *tile)
     const Grid *grid = &descent->surface->grid;
     int column = tile->column * LEAF_CELLS;
     int row = tile->row * LEAF_CELLS;
-    Lattice cells = {tiling->columns.u + column, tiling->columns.v + column, tiling->rows.u + row,
-                     tiling->rows.v + row};
+    TilePlaces cells = {tiling->columns.u + column, tiling->columns.v + column,
+                        tiling->rows.u + row, tiling->rows.v + row};
     _Alignas(64) double sums[LEAF_CELLS * LEAF_CELLS];
 
     interpolate(tile->sums, (const double *)tiling->to_cells, (const double *)tiling->to_cells,
@@ -239,7 +239,7 @@ KERNEL void absorb_sources(const Descent *descent, Tile *tile, int *rough)
 {
     const TileAxis *column = &descent->tiling.columns.tiles[tile->level][tile->column];
     const TileAxis *row = &descent->tiling.rows.tiles[tile->level][tile->row];
-    Lattice nodes = {column->u, column->v, row->u, row->v};
+    TilePlaces nodes = {column->u, column->v, row->u, row->v};
     int count = 0;
 
     if (descent->prune && tile->count > 0)
@@ -294,7 +294,7 @@ KERNEL void tile_kernel(const Descent *descent, Tile *tile, int *spare)
         part.row = 2 * tile->row + quarter / 2;
         part.sources = tile->sources;
         part.count = tile->count;
-        part.log_floor = tile->log_floor;
+        part.log_threshold = tile->log_threshold;
         if (part.column >= tiling->columns.tile_counts[part.level] ||
             part.row >= tiling->rows.tile_counts[part.level])
             continue;
@@ -320,7 +320,7 @@ static void fill_top_tile(void *context, int task)
                  .row = task / across,
                  .sources = lists,
                  .count = count,
-                 .log_floor = descent->surface->wide ? -708 : -88};
+                 .log_threshold = descent->surface->wide ? -708 : -88};
 
     for (int i = 0; i < count; i++)
         lists[i] = i;

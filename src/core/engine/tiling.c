@@ -121,11 +121,11 @@ void tiling_build(Tiling *tiling, const Field *field, const Grid *grid)
         tiling->top_level++;
     build_axis(&tiling->columns, grid, false, tiling->top_level);
     build_axis(&tiling->rows, grid, true, tiling->top_level);
-    tiling->sources = NEW(Place, field->count);
+    tiling->sources = NEW(TilePlace, field->count);
     for (int i = 0; i < field->count; i++)
     {
-        tiling->sources[i] = (Place){column_place(&grid->frame, field->sources[i].at.x),
-                                     row_place(&grid->frame, field->sources[i].at.y)};
+        tiling->sources[i] = (TilePlace){column_place(&grid->frame, field->sources[i].at.x),
+                                         row_place(&grid->frame, field->sources[i].at.y)};
         host_tick_at((size_t)i);
     }
     for (int node = 0; node < NODES; node++)

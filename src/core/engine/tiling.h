@@ -38,13 +38,13 @@ typedef struct
 typedef struct
 {
     AxisPlace column, row;
-} Place;
+} TilePlace;
 
 typedef struct
 {
     int top_level;
     Axis columns, rows;
-    Place *sources;
+    TilePlace *sources;
     /* Interpolation weights, by node: to the nodes of each half of a tile, and to a leaf's cells.
      */
     double to_half[2][NODES][NODES];

@@ -18,7 +18,7 @@ typedef struct
     Point *at;
     double *weights;
     size_t count;
-} Cloud;
+} WeightedPoints;
 
 /* The total distance at one place, and its derivatives. */
 typedef struct
@@ -32,7 +32,7 @@ typedef struct
 } Reading;
 
 /* The weighted median of x * along.x + y * along.y; the middle of a tied range. */
-static double median_along(const Cloud *cloud, Point along)
+static double median_along(const WeightedPoints *cloud, Point along)
 {
     Keyed *order = NEW(Keyed, cloud->count);
     long double below = 0;
@@ -59,7 +59,7 @@ static double median_along(const Cloud *cloud, Point along)
     return median;
 }
 
-static Reading read_at(const Cloud *cloud, Point at)
+static Reading read_at(const WeightedPoints *cloud, Point at)
 {
     Reading reading = {.at = at};
     double least = INFINITY;
@@ -95,13 +95,14 @@ static Reading read_at(const Cloud *cloud, Point at)
     return reading;
 }
 
-static Reading read_moved(const Cloud *cloud, const Reading *from, Point step, double share)
+static Reading read_moved(const WeightedPoints *cloud, const Reading *from, Point step,
+                          double share)
 {
     return read_at(cloud, (Point){from->at.x + share * step.x, from->at.y + share * step.y});
 }
 
 /* Newton's step where it does better than Weiszfeld's, which always descends but can crawl. */
-static Reading descend(const Cloud *cloud, const Reading *from)
+static Reading descend(const WeightedPoints *cloud, const Reading *from)
 {
     Point pull = from->pull;
     /* Vardi and Zhang (2000): a site under the iterate holds it back by its weight. */
@@ -122,7 +123,7 @@ static Reading descend(const Cloud *cloud, const Reading *from)
 }
 
 /* On a line the problem is one-dimensional, and may have a range of answers. */
-static bool median_on_line(const Cloud *cloud, Point *median)
+static bool median_on_line(const WeightedPoints *cloud, Point *median)
 {
     Point start = cloud->at[0];
     Point along = {0, 0};
@@ -154,7 +155,7 @@ static bool median_on_line(const Cloud *cloud, Point *median)
     return true;
 }
 
-static Point geometric_median(const Cloud *cloud)
+static Point geometric_median(const WeightedPoints *cloud)
 {
     Point median = {0, 0};
 
@@ -185,7 +186,7 @@ static Point geometric_median(const Cloud *cloud)
 }
 
 /* Over the earth, flattening is true only from its own centre, so that moves to the answer. */
-static Point euclidean_center(const Events *events, Cloud *cloud)
+static Point euclidean_center(const Events *events, WeightedPoints *cloud)
 {
     Point center = sites_median_center(&events->frame, events->sites, events->site_count, NULL);
 
@@ -212,7 +213,7 @@ static Point euclidean_center(const Events *events, Cloud *cloud)
 }
 
 /* Chebyshev distance is Manhattan distance along the diagonals. */
-static Point chebyshev_center(const Frame *frame, const Cloud *cloud)
+static Point chebyshev_center(const Frame *frame, const WeightedPoints *cloud)
 {
     double rising = median_along(cloud, (Point){frame->x_metres, frame->y_metres});
     double falling = median_along(cloud, (Point){frame->x_metres, -frame->y_metres});
@@ -224,7 +225,7 @@ static Point chebyshev_center(const Frame *frame, const Cloud *cloud)
 Point center_of_minimum_distance(const Events *events, Metric metric)
 {
     size_t count = (size_t)events->site_count;
-    Cloud cloud = {NEW(Point, count), NEW(double, count), count};
+    WeightedPoints cloud = {NEW(Point, count), NEW(double, count), count};
     long double total = 0;
     Point center;
 

@@ -27,15 +27,15 @@ typedef struct
     int k;
     Node *nodes;
     double *distances;
-} Tree;
+} KdTree;
 
 /* Euclidean distances stay squared until the search is over. */
 typedef struct
 {
-    const Tree *tree;
+    const KdTree *tree;
     const Node *from;
     double nearest[MAX_NEIGHBOURS];
-} Search;
+} NeighbourSearch;
 
 static int widest_axis(const Node *nodes, size_t count)
 {
@@ -108,7 +108,7 @@ static double length_of(Metric metric, const double *offset)
     return greater(fabs(offset[0]), fabs(offset[1]));
 }
 
-static inline void consider(Search *search, const Node *node)
+static inline void consider(NeighbourSearch *search, const Node *node)
 {
     const double *from = search->from->at;
     double offset[AXES] = {node->at[0] - from[0], node->at[1] - from[1], node->at[2] - from[2]};
@@ -123,7 +123,7 @@ static inline void consider(Search *search, const Node *node)
 }
 
 /* `gap` is how far the range's cell lies from the searching site on each axis. */
-static void visit(Search *search, const Node *nodes, size_t count, double *gap)
+static void visit(NeighbourSearch *search, const Node *nodes, size_t count, double *gap)
 {
     if (count <= LEAF_SITES)
     {
@@ -151,9 +151,9 @@ static void visit(Search *search, const Node *nodes, size_t count, double *gap)
 
 static void search_from_sites(void *context, int task)
 {
-    const Tree *tree = context;
+    const KdTree *tree = context;
     int count = tree->events->site_count;
-    Search search = {.tree = tree};
+    NeighbourSearch search = {.tree = tree};
 
     for (int i = task * SITES_A_TASK; i < count && i < (task + 1) * SITES_A_TASK; i++)
     {
@@ -187,7 +187,7 @@ static Node node_for(const Frame *frame, Metric metric, Point at, int site)
 double *nearest_distances(const Events *events, Metric metric, int k)
 {
     int count = events->site_count;
-    Tree tree = {events, metric, k, NULL, NEW(double, (size_t)count *(size_t)k)};
+    KdTree tree = {events, metric, k, NULL, NEW(double, (size_t)count *(size_t)k)};
 
     tree.nodes = NEW(Node, count);
     for (int i = 0; i < count; i++)

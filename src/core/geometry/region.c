@@ -21,14 +21,14 @@ typedef struct
     Point low, high;
     bool opens;   /* the inside is on its right */
     double since; /* the y from which it has had its present neighbour on the right */
-} Edge;
+} RingEdge;
 
 typedef struct
 {
     Region *region;
-    Edge **active; /* the edges that the line crosses, from left to right */
+    RingEdge **active; /* the edges that the line crosses, from left to right */
     size_t count;
-} Sweep;
+} EdgeSweep;
 
 static bool is_ring(const Part *part)
 {
@@ -40,7 +40,7 @@ static double between(double from, double to, double share)
     return from + share * (to - from);
 }
 
-static double edge_x(const Edge *edge, double y)
+static double edge_x(const RingEdge *edge, double y)
 {
     return between(edge->low.x, edge->high.x, (y - edge->low.y) / (edge->high.y - edge->low.y));
 }
@@ -62,8 +62,8 @@ static int steps_over(const Frame *frame, double length)
     return steps > 1 ? (int)ceil(steps) : 1;
 }
 
-static void add_trapezoid(Region *region, const Edge *left, const Edge *right, double bottom,
-                          double top)
+static void add_trapezoid(Region *region, const RingEdge *left, const RingEdge *right,
+                          double bottom, double top)
 {
     Trapezoid piece = {bottom, top, edge_x(left, bottom), edge_x(left, top), 0, 0, 0, 0};
     double low = ground_density(&region->frame, bottom);
@@ -88,12 +88,12 @@ static void add_trapezoid(Region *region, const Edge *left, const Edge *right, d
 }
 
 /* Ends, at height y, the gap just before position `place`, and begins it anew. */
-static void close_gap(Sweep *sweep, size_t place, double y)
+static void close_gap(EdgeSweep *sweep, size_t place, double y)
 {
     if (place == 0)
         return;
 
-    Edge *left = sweep->active[place - 1];
+    RingEdge *left = sweep->active[place - 1];
 
     if (left->opens && place < sweep->count && y > left->since)
     {
@@ -108,14 +108,14 @@ static void close_gap(Sweep *sweep, size_t place, double y)
 }
 
 /* Edges may meet at their ends, so they are compared halfway along the heights they share. */
-static size_t place_of(const Sweep *sweep, const Edge *edge)
+static size_t place_of(const EdgeSweep *sweep, const RingEdge *edge)
 {
     size_t low = 0;
 
     for (size_t high = sweep->count; low < high;)
     {
         size_t middle = (low + high) / 2;
-        const Edge *other = sweep->active[middle];
+        const RingEdge *other = sweep->active[middle];
         double y = (greater(edge->low.y, other->low.y) + lesser(edge->high.y, other->high.y)) / 2;
 
         if (edge_x(other, y) < edge_x(edge, y))
@@ -126,17 +126,17 @@ static size_t place_of(const Sweep *sweep, const Edge *edge)
     return low;
 }
 
-static void insert_edge(Sweep *sweep, Edge *edge)
+static void insert_edge(EdgeSweep *sweep, RingEdge *edge)
 {
     size_t place = place_of(sweep, edge);
 
     close_gap(sweep, place, edge->low.y);
     memmove(&sweep->active[place + 1], &sweep->active[place],
-            (sweep->count++ - place) * sizeof(Edge *));
+            (sweep->count++ - place) * sizeof(RingEdge *));
     sweep->active[place] = edge;
 }
 
-static void remove_edge(Sweep *sweep, const Edge *edge)
+static void remove_edge(EdgeSweep *sweep, const RingEdge *edge)
 {
     size_t place = place_of(sweep, edge);
 
@@ -146,11 +146,11 @@ static void remove_edge(Sweep *sweep, const Edge *edge)
     close_gap(sweep, place, edge->high.y);
     close_gap(sweep, place + 1, edge->high.y);
     memmove(&sweep->active[place], &sweep->active[place + 1],
-            (--sweep->count - place) * sizeof(Edge *));
+            (--sweep->count - place) * sizeof(RingEdge *));
 }
 
 /* The edges that are not level. */
-static size_t collect_edges(const Shape *shape, Edge *edges)
+static size_t collect_edges(const Shape *shape, RingEdge *edges)
 {
     size_t count = 0;
 
@@ -167,7 +167,7 @@ static size_t collect_edges(const Shape *shape, Edge *edges)
 
             if (points[i].y != points[i - 1].y)
                 edges[count++] =
-                    (Edge){low, points[falls ? i - 1 : i], falls == inside_on_left, low.y};
+                    (RingEdge){low, points[falls ? i - 1 : i], falls == inside_on_left, low.y};
             host_tick_at(part->first + i);
         }
     }
@@ -177,9 +177,9 @@ static size_t collect_edges(const Shape *shape, Edge *edges)
 Region region_of(const Shape *shape, const Frame *frame)
 {
     Region region = {.frame = *frame};
-    Edge *edges = NEW(Edge, shape->point_count);
+    RingEdge *edges = NEW(RingEdge, shape->point_count);
     size_t count = collect_edges(shape, edges);
-    Sweep sweep = {&region, NEW(Edge *, count), 0};
+    EdgeSweep sweep = {&region, NEW(RingEdge *, count), 0};
     Keyed *ends = NEW(Keyed, 2 * count);
 
     /* The sort is stable, so at one height edges leave before others join. */

@@ -21,7 +21,7 @@ enum
 typedef struct
 {
     const uint8_t *at, *end;
-} Reader;
+} WkbCursor;
 
 static void require(bool well_formed)
 {
@@ -29,14 +29,14 @@ static void require(bool well_formed)
         host_fail(FAULT_DATA, NULL, "a geometry is damaged");
 }
 
-static const uint8_t *take(Reader *reader, uint64_t bytes)
+static const uint8_t *take(WkbCursor *reader, uint64_t bytes)
 {
     require(bytes <= (uint64_t)(reader->end - reader->at));
     reader->at += bytes;
     return reader->at - bytes;
 }
 
-static uint32_t take_integer(Reader *reader)
+static uint32_t take_integer(WkbCursor *reader)
 {
     uint32_t value = 0;
 
@@ -44,7 +44,7 @@ static uint32_t take_integer(Reader *reader)
     return value;
 }
 
-static void take_part(Reader *reader, Shape *shape, PartKind kind, size_t point_bytes)
+static void take_part(WkbCursor *reader, Shape *shape, PartKind kind, size_t point_bytes)
 {
     size_t count = kind == PART_POINT ? 1 : take_integer(reader);
     const uint8_t *bytes = take(reader, (uint64_t)count * point_bytes);
@@ -62,7 +62,7 @@ static void take_part(Reader *reader, Shape *shape, PartKind kind, size_t point_
     host_tick_at(shape->part_count);
 }
 
-static void take_polygon(Reader *reader, Shape *shape, size_t point_bytes)
+static void take_polygon(WkbCursor *reader, Shape *shape, size_t point_bytes)
 {
     size_t parts_before = shape->part_count;
 
@@ -73,7 +73,7 @@ static void take_polygon(Reader *reader, Shape *shape, size_t point_bytes)
 
 bool wkb_read(const uint8_t *bytes, size_t size, Shape *shape)
 {
-    Reader reader = {bytes, bytes + size};
+    WkbCursor reader = {bytes, bytes + size};
 
     shape->srid = 0;
     /* A collection's members simply follow it, so a count does the work of recursion. */

@@ -1,9 +1,9 @@
 #include "core/models/bayes.h"
 
-#include "core/engine/passes.h"
+#include "core/engine/surface_arithmetic.h"
 #include "core/host/host.h"
-#include "core/models/center.h"
-#include "core/models/kernels.h"
+#include "core/models/center_posterior.h"
+#include "core/models/kernel_density.h"
 #include "core/models/profile.h"
 
 /* The default area leaves out no more of the probability than this. */
@@ -18,7 +18,7 @@
 typedef struct
 {
     const Events *events;
-    Layout layout;
+    StandardizedSeries series;
     Kernels kernels;
     CenterModel center;
     Cloud cloud;
@@ -64,7 +64,7 @@ static double default_radius(const Density *density)
         if (mass_beyond(density, radius - step) <= MASS_OFF_MAP)
             radius -= step;
     }
-    return radius * density->layout.spread;
+    return radius * density->series.spread;
 }
 
 static void build_ladder(Density *density)
@@ -86,10 +86,10 @@ static void fill_kernels(const Density *density, double least_width, Surface *su
         double width = greater(kernel.width, least_width);
 
         sources[i] = (Site){
-            .at = i < density->layout.count ? density->events->sites[i].at
-                                            : density->layout.frame.middle,
+            .at = i < density->series.count ? density->events->sites[i].at
+                                            : density->series.frame.middle,
             .weight = greater((1 - density->center.share) * kernel.mass / (width * width), 1e-300)};
-        widths[i] = width * density->layout.spread;
+        widths[i] = width * density->series.spread;
         host_tick_at((size_t)i);
     }
     engine_fill(&field, surface);
@@ -99,7 +99,7 @@ static void fill_kernels(const Density *density, double least_width, Surface *su
 
 static void add_center(const Density *density, Surface *surface)
 {
-    const Layout *layout = &density->layout;
+    const StandardizedSeries *series = &density->series;
     const Cloud *cloud = &density->cloud;
     Site *sources = NEW(Site, cloud->count);
     Field field = {sources, cloud->count, .metric = METRIC_EUCLIDEAN, .logarithms = true};
@@ -108,9 +108,9 @@ static void add_center(const Density *density, Surface *surface)
     for (int i = 0; i < cloud->count; i++)
     {
         Lump lump = cloud->lumps[i];
-        Point metres = {lump.at.x * layout->spread, lump.at.y * layout->spread};
+        Point metres = {lump.at.x * series->spread, lump.at.y * series->spread};
 
-        sources[i] = (Site){.at = frame_unflatten(&layout->frame, metres),
+        sources[i] = (Site){.at = frame_unflatten(&series->frame, metres),
                             .weight = density->ladder->worth * lump.share};
         host_tick_at((size_t)i);
     }
@@ -121,7 +121,7 @@ static void add_center(const Density *density, Surface *surface)
         if (rung->mass * density->center.share < FAINT_RUNG * (1 - density->center.share))
             continue;
         field.curve = rung->curve;
-        field.curve.scale *= layout->spread;
+        field.curve.scale *= series->spread;
         engine_fill(&field, &logs);
         surface_add_exponential(surface, &logs, rung->log_gain + log(density->center.share));
     }
@@ -135,22 +135,22 @@ bool bayes_surface(const Events *events, const BayesModel *model, Question quest
     CenterModel center = question == QUESTION_ANCHOR ? model->center : (CenterModel){0};
     const KernelModel *kernels = question == QUESTION_ANCHOR ? &model->anchor : &model->next_event;
     Density density = {.events = events, .center = center};
-    const Layout *layout = &density.layout;
+    const StandardizedSeries *series = &density.series;
 
-    if (!layout_of(events, &density.layout))
+    if (!standardize_series(events, &density.series))
         return false;
-    density.kernels = kernels_of(layout, kernels, model->usual_spread);
+    density.kernels = kernels_of(series, kernels, model->usual_spread);
     if (center.share > 0)
-        density.cloud = cloud_of(layout);
+        density.cloud = cloud_of(series);
     density.ladder = NEW(Ladder, 1);
     density.ladder->count = 0;
     build_ladder(&density);
 
     double radius = options->area ? 0 : default_radius(&density);
     Box area =
-        frame_widen(&events->frame, METRIC_EUCLIDEAN, box_at(layout->frame.middle), radius, radius);
+        frame_widen(&events->frame, METRIC_EUCLIDEAN, box_at(series->frame.middle), radius, radius);
     Map map = density_map(events, options, area);
-    double least_width = lesser(LEAST_WIDTH * grid_cell_size(&map.grid) / layout->spread, 1e60);
+    double least_width = lesser(LEAST_WIDTH * grid_cell_size(&map.grid) / series->spread, 1e60);
     double least_scale = least_width * sqrt(center_worth(&density.cloud, &center)) / 2;
 
     if (least_scale > center.least_scale)
@@ -168,6 +168,6 @@ bool bayes_surface(const Events *events, const BayesModel *model, Question quest
     surface_keep(surface, map.inside);
     surface_finish(surface, &(Scaling){.tails_vanish = true, .wide = true});
     host_free(density.ladder);
-    layout_free(&density.layout);
+    standardized_free(&density.series);
     return true;
 }

@@ -1,6 +1,7 @@
 /*
  * The numbers that define geoprof_bayes and geoprof_forecast. Users store them, so what each one
- * means under a given version must never change. Lengths are in spreads (see layout.h).
+ * means under a given version must never change. Lengths are in spreads (see
+ * standardized_series.h).
  */
 #ifndef GEOPROF_BAYES_MODEL_H
 #define GEOPROF_BAYES_MODEL_H

@@ -4,8 +4,8 @@
 #include "core/host/limits.h"
 #include "core/host/parallel.h"
 #include "core/host/sort.h"
-#include "core/models/center.h"
-#include "core/models/kernels.h"
+#include "core/models/center_posterior.h"
+#include "core/models/kernel_density.h"
 #include "core/models/simplex.h"
 
 /* The prior's standard deviation about the default, on the scale that the search uses. */
@@ -30,7 +30,7 @@ static const double candidate_tails[TAILS] = {1.5, 3, 30};
 
 typedef struct
 {
-    const Trial *trials;
+    const SolvedCase *trials;
     int count;
     double usual_spread;
     const KernelModel *start;
@@ -39,20 +39,20 @@ typedef struct
     const KernelModel *kernels; /* being tried */
 } Fit;
 
-static bool add_trial(Trials *trials, const Events *events, Point answer)
+static bool add_trial(SolvedCases *trials, const Events *events, Point answer)
 {
-    Trial trial;
+    SolvedCase trial;
 
-    if (!layout_of(events, &trial.layout))
+    if (!standardize_series(events, &trial.series))
         return false;
-    trial.answer = layout_place(&trial.layout, answer);
+    trial.answer = standardized_place(&trial.series, answer);
     GROW(trials->items, trials->capacity, trials->count + 1);
     trials->items[trials->count++] = trial;
     return true;
 }
 
 /* A whole site is held out: a repeat at the very same place would reward kernels of no width. */
-static void add_held_out(Trials *trials, const Events *events, int site)
+static void add_held_out(SolvedCases *trials, const Events *events, int site)
 {
     Event *items = NEW(Event, events->site_count);
     int count = 0;
@@ -86,7 +86,7 @@ void casebook_add(Casebook *casebook, const Events *events, Point anchor)
         return;
 
     /* Sites lie from west to east, so even steps from a start as good as random favour none. */
-    double spread = casebook->anchors.items[casebook->anchors.count - 1].layout.spread;
+    double spread = casebook->anchors.items[casebook->anchors.count - 1].series.spread;
     Random random = random_stream(llround(100 * log(spread)), (uint64_t)sites);
     double start = 0.999999 * random_uniform(&random);
 
@@ -95,21 +95,21 @@ void casebook_add(Casebook *casebook, const Events *events, Point anchor)
 }
 
 /* A copy in an order that depends on the trials alone, so that sums have the same bits. */
-static Trial *in_order(const Trials *trials)
+static SolvedCase *in_order(const SolvedCases *trials)
 {
     Keyed *keys = NEW(Keyed, trials->count);
-    Trial *sorted = NEW(Trial, trials->count);
+    SolvedCase *sorted = NEW(SolvedCase, trials->count);
 
     for (size_t i = 0; i < trials->count; i++)
     {
-        const Layout *layout = &trials->items[i].layout;
+        const StandardizedSeries *series = &trials->items[i].series;
         Point answer = trials->items[i].answer;
-        double key = log(layout->spread) + atan(answer.x) * M_SQRT2 + atan(answer.y) * M_E;
+        double key = log(series->spread) + atan(answer.x) * M_SQRT2 + atan(answer.y) * M_E;
 
-        for (int site = 0; site < layout->count; site++)
+        for (int site = 0; site < series->count; site++)
         {
-            key += layout->shares[site] *
-                   atan(layout->places[site].x + M_PI * layout->places[site].y + site);
+            key += series->shares[site] *
+                   atan(series->places[site].x + M_PI * series->places[site].y + site);
             host_tick_at((size_t)site);
         }
         keys[i] = (Keyed){key, i};
@@ -131,8 +131,8 @@ static CenterModel candidate_center(int candidate, double share)
 static void try_centers(void *context, int index)
 {
     const Fit *fit = context;
-    const Trial *trial = &fit->trials[index];
-    Cloud cloud = cloud_of(&trial->layout);
+    const SolvedCase *trial = &fit->trials[index];
+    Cloud cloud = cloud_of(&trial->series);
     Ladder *ladder = NEW(Ladder, 1);
     double density = 0;
 
@@ -157,7 +157,7 @@ static void try_kernels(void *context, int task)
 
     for (int i = task * TRIALS_A_TASK; i < fit->count && i < (task + 1) * TRIALS_A_TASK; i++)
     {
-        Kernels kernels = kernels_of(&fit->trials[i].layout, fit->kernels, fit->usual_spread);
+        Kernels kernels = kernels_of(&fit->trials[i].series, fit->kernels, fit->usual_spread);
 
         fit->of_kernels[i] = kernels_density(&kernels, fit->trials[i].answer);
     }
@@ -249,7 +249,7 @@ static double misfit(const void *context, const double *unknowns)
 }
 
 /* `center` is NULL for a model with no centre part. */
-static KernelModel fit_trials(const Trial *trials, size_t count, double usual_spread,
+static KernelModel fit_trials(const SolvedCase *trials, size_t count, double usual_spread,
                               const KernelModel *start, CenterModel *center)
 {
     Fit fit = {.trials = trials,
@@ -279,11 +279,11 @@ BayesModel calibrate(const Casebook *casebook)
 {
     BayesModel model = default_model;
     size_t count = casebook->anchors.count;
-    Trial *trials = in_order(&casebook->anchors);
+    SolvedCase *trials = in_order(&casebook->anchors);
     double log_spreads = 0;
 
     for (size_t i = 0; i < count; i++)
-        log_spreads += log(trials[i].layout.spread);
+        log_spreads += log(trials[i].series.spread);
     model.series = (int)count;
     model.usual_spread = clamped(exp(log_spreads / (double)count), MIN_DISTANCE, MAX_COORDINATE);
     model.anchor =

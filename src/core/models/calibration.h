@@ -7,25 +7,25 @@
 #define GEOPROF_CALIBRATION_H
 
 #include "core/models/bayes_model.h"
-#include "core/models/layout.h"
+#include "core/models/standardized_series.h"
 
 /* A series, and the place that a model should have pointed to. */
 typedef struct
 {
-    Layout layout;
+    StandardizedSeries series;
     Point answer;
-} Trial;
+} SolvedCase;
 
 typedef struct
 {
-    Trial *items;
+    SolvedCase *items;
     size_t count, capacity;
-} Trials;
+} SolvedCases;
 
 /* All zero is an empty casebook. */
 typedef struct
 {
-    Trials anchors, next_events;
+    SolvedCases anchors, next_events;
     size_t sites;
 } Casebook;
 

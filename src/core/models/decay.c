@@ -14,10 +14,10 @@ enum
 
 typedef struct
 {
-    const Journeys *journeys;
+    const JourneyLengths *journeys;
     CurveKind kind;
     double unit; /* a distance near which the search starts */
-} Search;
+} DecaySearch;
 
 /* The integral of v^(power - 1) from 1 to 2. */
 static double power_integral(double power)
@@ -51,7 +51,7 @@ static double log_moment(const Curve *curve)
 }
 
 /* Of the places where the journeys ended, up to a constant. */
-static double mean_log_density(const Journeys *journeys, Curve curve)
+static double mean_log_density(const JourneyLengths *journeys, Curve curve)
 {
     double logs[BATCH];
     double total = 0;
@@ -83,7 +83,7 @@ static int unknown_count(CurveKind kind)
 }
 
 /* Any real numbers make a curve that is allowed, and has a finite integral. */
-static Curve curve_from(const Search *search, const double *unknowns)
+static Curve curve_from(const DecaySearch *search, const double *unknowns)
 {
     double length = search->unit * exp(unknowns[0]);
     Curve curve = {.kind = search->kind, .scale = length_of(length)};
@@ -102,13 +102,13 @@ static Curve curve_from(const Search *search, const double *unknowns)
 
 static double misfit(const void *context, const double *unknowns)
 {
-    const Search *search = context;
+    const DecaySearch *search = context;
 
     return -mean_log_density(search->journeys, curve_from(search, unknowns));
 }
 
 /* A kink at the peak can leave several maxima, so the search starts from several places. */
-static Curve searched_curve(const Journeys *journeys, CurveKind kind)
+static Curve searched_curve(const JourneyLengths *journeys, CurveKind kind)
 {
     static const double shares[] = {0.5, 0.1, 0.9, 1};
     Curve best = {0};
@@ -116,7 +116,7 @@ static Curve searched_curve(const Journeys *journeys, CurveKind kind)
 
     for (size_t start = 0; start < sizeof shares / sizeof *shares; start++)
     {
-        Search search = {journeys, kind, journeys_quantile(journeys, shares[start])};
+        DecaySearch search = {journeys, kind, lengths_quantile(journeys, shares[start])};
         double unknowns[MAX_UNKNOWNS] = {0};
         double cost = simplex_minimize(misfit, &search, unknowns, unknown_count(kind), 1e-11);
 
@@ -130,7 +130,7 @@ static Curve searched_curve(const Journeys *journeys, CurveKind kind)
 }
 
 /* The distances follow a gamma law of shape 2. */
-static Curve exponential_curve(const Journeys *journeys)
+static Curve exponential_curve(const JourneyLengths *journeys)
 {
     double total = 0;
 
@@ -140,17 +140,17 @@ static Curve exponential_curve(const Journeys *journeys)
 }
 
 /* The logarithms of the distances are normal, about log(peak) + 2 shape^2. */
-static Curve lognormal_curve(const Journeys *journeys)
+static Curve lognormal_curve(const JourneyLengths *journeys)
 {
-    double mean = journeys_log_moment(journeys, 0, 1);
-    double shape = clamped(sqrt(journeys_log_moment(journeys, mean, 2)), LEAST_LOGNORMAL_SHAPE,
+    double mean = lengths_log_moment(journeys, 0, 1);
+    double shape = clamped(sqrt(lengths_log_moment(journeys, mean, 2)), LEAST_LOGNORMAL_SHAPE,
                            MOST_LOGNORMAL_SHAPE);
 
     return (Curve){
         .kind = CURVE_LOGNORMAL, .peak = length_of(exp(mean - 2 * shape * shape)), .scale = shape};
 }
 
-DecayFit decay_fit(const Journeys *journeys, CurveKind kind)
+DecayFit decay_fit(const JourneyLengths *journeys, CurveKind kind)
 {
     Curve curve = kind == CURVE_EXPONENTIAL ? exponential_curve(journeys)
                   : kind == CURVE_LOGNORMAL ? lognormal_curve(journeys)
@@ -158,7 +158,7 @@ DecayFit decay_fit(const Journeys *journeys, CurveKind kind)
                                             : searched_curve(journeys, kind);
     int unknowns = kind == CURVE_TABLE ? curve.knots - 2 : unknown_count(kind);
     double log_likelihood =
-        journeys->count * (mean_log_density(journeys, curve) + journeys_log_moment(journeys, 0, 1));
+        journeys->count * (mean_log_density(journeys, curve) + lengths_log_moment(journeys, 0, 1));
 
     if (!isfinite(log_likelihood))
         host_fail(FAULT_RANGE, "Distances are in metres. Leave out the impossible ones.",
@@ -166,7 +166,7 @@ DecayFit decay_fit(const Journeys *journeys, CurveKind kind)
     return (DecayFit){curve, log_likelihood, 2 * unknowns - 2 * log_likelihood};
 }
 
-DecayFit decay_fit_best(const Journeys *journeys)
+DecayFit decay_fit_best(const JourneyLengths *journeys)
 {
     DecayFit best = decay_fit(journeys, CURVE_ROSSMO);
 

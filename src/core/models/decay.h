@@ -6,7 +6,7 @@
 #define GEOPROF_DECAY_H
 
 #include "core/engine/curve.h"
-#include "core/models/journeys.h"
+#include "core/models/journey_lengths.h"
 
 /* What a curve may hold, given or fitted. */
 #define LEAST_LOGNORMAL_SHAPE 1e-3
@@ -20,9 +20,9 @@ typedef struct
 } DecayFit;
 
 /* Any kind but CURVE_STUDENT. */
-DecayFit decay_fit(const Journeys *journeys, CurveKind kind);
+DecayFit decay_fit(const JourneyLengths *journeys, CurveKind kind);
 
 /* The fit with the least AIC. A table is not among them. */
-DecayFit decay_fit_best(const Journeys *journeys);
+DecayFit decay_fit_best(const JourneyLengths *journeys);
 
 #endif

@@ -62,7 +62,8 @@ double table_moment(const Curve *table)
 }
 
 /* A table is a mixture of triangles, one on each knot: this is a step of EM for their heights. */
-static void improve_table(const Journeys *journeys, const double *at, double *values, int knots)
+static void improve_table(const JourneyLengths *journeys, const double *at, double *values,
+                          int knots)
 {
     double shares[MOST_FITTED_KNOTS] = {0};
     int span = 0;
@@ -92,7 +93,7 @@ static void improve_table(const Journeys *journeys, const double *at, double *va
  * Knots stand at 0 and at even quantiles. The last span is halved again and again, since a tail is
  * far from straight. The last knot, of value 0, is beyond the longest journey.
  */
-Curve table_fit(const Journeys *journeys)
+Curve table_fit(const JourneyLengths *journeys)
 {
     int spans = (int)clamped(round(cbrt(journeys->count)), 2, MOST_EVEN_SPANS);
     int halvings = (int)greater(log2((double)journeys->count / spans / 5), 0);
@@ -105,7 +106,7 @@ Curve table_fit(const Journeys *journeys)
         double share = (span < spans ? span : spans - exp2(spans - span - 1)) / spans;
 
         distances[knots] = span < spans + halvings
-                               ? journeys_quantile(journeys, share)
+                               ? lengths_quantile(journeys, share)
                                : lesser(1.25 * journeys->longest, MAX_COORDINATE);
         if (distances[knots] - distances[knots - 1] >= MIN_DISTANCE)
             values[knots++ - 1] = 1;

@@ -5,7 +5,7 @@
 #define GEOPROF_DECAY_TABLE_H
 
 #include "core/engine/curve.h"
-#include "core/models/journeys.h"
+#include "core/models/journey_lengths.h"
 
 enum
 {
@@ -19,6 +19,6 @@ Curve table_curve(const double *distances, double *values, int knots);
 double table_moment(const Curve *table);
 
 /* Chooses the distances, and gives them the likeliest values. */
-Curve table_fit(const Journeys *journeys);
+Curve table_fit(const JourneyLengths *journeys);
 
 #endif

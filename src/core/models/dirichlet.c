@@ -6,7 +6,7 @@
 
 #include "core/geometry/random.h"
 #include "core/host/parallel.h"
-#include "core/models/layout.h"
+#include "core/models/standardized_series.h"
 
 /* Chains that disagree more than this are worth under twenty independent draws each. */
 #define MOST_DISAGREEMENT 0.05
@@ -49,7 +49,7 @@ typedef struct
     int warm_up, kept; /* steps of each chain */
     int stride;        /* sweeps a step */
     Draws draws;
-} Run;
+} Sampler;
 
 static double log_gamma(double x)
 {
@@ -307,7 +307,7 @@ static void sweep(Chain *chain)
 
 static void run_chain(void *context, int index)
 {
-    const Run *run = context;
+    const Sampler *run = context;
     const MixtureData *data = run->data;
     size_t sites = (size_t)data->count;
     Chain *chain = NEW(Chain, 1);
@@ -339,7 +339,7 @@ static void run_chain(void *context, int index)
     }
 }
 
-static void run_chains(Run *run)
+static void run_chains(Sampler *run)
 {
     double sweeps = (run->warm_up + run->kept) * run->stride;
 
@@ -347,7 +347,7 @@ static void run_chains(Run *run)
 }
 
 /* The variance of the number of groups between the chains, over that within them. */
-static double disagreement(const Run *run)
+static double disagreement(const Sampler *run)
 {
     double mean = 0;
     double of_means = 0;
@@ -374,7 +374,7 @@ static double disagreement(const Run *run)
 Draws dirichlet_draws(const MixtureData *data, int64_t seed)
 {
     int sweeps = (int)clamped(24000 / sqrt(data->count), 200, 2500);
-    Run run = {data, seed, sweeps / 4, sweeps - sweeps / 4, 1, {0}};
+    Sampler run = {data, seed, sweeps / 4, sweeps - sweeps / 4, 1, {0}};
     int count = CHAINS * run.kept;
 
     run.draws = (Draws){count, data->count, NEW(uint16_t, (size_t)count * (size_t)data->count),

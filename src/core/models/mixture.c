@@ -5,7 +5,7 @@
 #include "core/host/host.h"
 #include "core/host/limits.h"
 #include "core/host/sort.h"
-#include "core/models/layout.h"
+#include "core/models/standardized_series.h"
 #include "core/models/profile.h"
 
 /* A prior on the sources only as wide as the series splits one source in two too readily. */

@@ -26,7 +26,7 @@ typedef struct
 {
     double *distances;
     size_t source_stride, target_stride;
-} Table;
+} DistanceTable;
 
 static void require_work(const Network *network, int searches, double targets)
 {
@@ -241,7 +241,7 @@ bool network_surface(const Network *network, const Events *events, const Profile
 static void fill_table(void *context, int source, size_t first, size_t count,
                        const double *distances)
 {
-    const Table *table = context;
+    const DistanceTable *table = context;
     double *line = table->distances + (size_t)source * table->source_stride;
 
     for (size_t i = 0; i < count; i++)
@@ -254,13 +254,13 @@ double *network_distances(const Network *network, const Events *origins, const E
     size_t columns = (size_t)destinations->site_count;
     Spot *from = spots_of_sites(network, origins, "origins");
     Spot *to = spots_of_sites(network, destinations, "destinations");
-    Table table = {NULL, columns, 1};
+    DistanceTable table = {NULL, columns, 1};
     Routes routes = {from, to, (int)rows, columns, OUTWARD, fill_table, &table};
 
     /* Search from the side that has fewer places. */
     if (columns < rows)
     {
-        table = (Table){NULL, 1, columns};
+        table = (DistanceTable){NULL, 1, columns};
         routes = (Routes){to, from, (int)columns, rows, INWARD, fill_table, &table};
     }
     require_work(network, routes.source_count, (double)routes.target_count);

@@ -1,6 +1,6 @@
 #include "core/models/profile.h"
 
-#include "core/engine/passes.h"
+#include "core/engine/surface_arithmetic.h"
 #include "core/geometry/neighbours.h"
 #include "core/host/host.h"
 #include "core/host/limits.h"

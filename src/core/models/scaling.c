@@ -1,6 +1,6 @@
 #include "core/models/scaling.h"
 
-#include "core/engine/passes.h"
+#include "core/engine/surface_arithmetic.h"
 #include "core/host/host.h"
 
 /* Natural logarithms of what each pixel type holds at full precision, either side of 1. */

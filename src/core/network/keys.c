@@ -16,7 +16,7 @@ typedef struct
     int *slots; /* a key's number plus 1 */
     size_t mask;
     int count;
-} Table;
+} KeyTable;
 
 uint64_t key_hash(Key key)
 {
@@ -34,7 +34,7 @@ Key point_key(Point point)
     return key;
 }
 
-static int number_of(Table *table, Key key, size_t slot)
+static int number_of(KeyTable *table, Key key, size_t slot)
 {
     for (size_t tries = 0; table->slots[slot]; slot = (slot + 1) & table->mask)
     {
@@ -50,7 +50,7 @@ static int number_of(Table *table, Key key, size_t slot)
     return table->count - 1;
 }
 
-static void number_group(Table *table, const Key *keys, size_t count, int *numbers)
+static void number_group(KeyTable *table, const Key *keys, size_t count, int *numbers)
 {
     size_t slots[GROUP];
 
@@ -77,7 +77,7 @@ int *number_keys(size_t count, KeyAt key_at, const void *context, int *distinct)
         slots *= 2;
 
     int *numbers = NEW(int, count);
-    Table table = {NEW(Key, count), NEW_ZEROED(int, slots), slots - 1, 0};
+    KeyTable table = {NEW(Key, count), NEW_ZEROED(int, slots), slots - 1, 0};
 
     for (size_t first = 0; first < count; first += GROUP)
     {

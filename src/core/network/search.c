@@ -26,7 +26,7 @@ typedef struct
     double *costs; /* the least found so far, for each junction */
     Label *heap;   /* may hold a junction again at a cost since bettered */
     size_t size, steps;
-} Search;
+} PathSearch;
 
 /* Only the junctions at the ends of the targets' edges matter. Each has a slot in a result. */
 typedef struct
@@ -49,7 +49,7 @@ typedef struct
     double *nearest;
 } Neighbours;
 
-static inline void reach(Search *search, int junction, double cost)
+static inline void reach(PathSearch *search, int junction, double cost)
 {
     if (!(cost < search->costs[junction]))
         return;
@@ -67,7 +67,7 @@ static inline void reach(Search *search, int junction, double cost)
 }
 
 /* The gap sinks to the bottom before the last label rises in it, which leaves no branch to miss. */
-static inline Label take_least(Search *search)
+static inline Label take_least(PathSearch *search)
 {
     Label *heap = search->heap;
     Label least = heap[0];
@@ -88,7 +88,7 @@ static inline Label take_least(Search *search)
 }
 
 /* The next junction whose cost is final, or -1 if none is left within `limit`. */
-static inline int settle_next(Search *search, double limit)
+static inline int settle_next(PathSearch *search, double limit)
 {
     const Network *network = search->network;
 
@@ -115,13 +115,13 @@ static inline double cost_along(const Edge *edge, double from, double to, Direct
     return share > SAME_SPOT ? share * edge->costs[(to < from) != (direction == INWARD)] : 0;
 }
 
-static Search search_from(const Network *network, Spot source, Direction direction)
+static PathSearch search_from(const Network *network, Spot source, Direction direction)
 {
     const Edge *edge = &network->cut.edges[source.edge];
     size_t junctions = (size_t)network->cut.junction_count;
     /* Each arc is followed once at most. One allocation, so that scratch space grows once. */
     Label *space = NEW(Label, (junctions + 1) / 2 + 2 * (size_t)network->cut.edge_count + 2);
-    Search search = {network, direction, (void *)space, space + (junctions + 1) / 2, 0, 0};
+    PathSearch search = {network, direction, (void *)space, space + (junctions + 1) / 2, 0, 0};
 
     for (size_t i = 0; i < junctions; i++)
     {
@@ -173,7 +173,7 @@ static void search_one(void *context, int index)
 {
     const Batch *batch = context;
     Spot source = batch->routes->sources[batch->first_source + index];
-    Search search = search_from(batch->network, source, batch->routes->direction);
+    PathSearch search = search_from(batch->network, source, batch->routes->direction);
     double *result = result_of(batch, index);
     int wanted = batch->slots_in_piece[spot_piece(batch->network, source)];
 
@@ -245,7 +245,7 @@ void routes_visit(const Network *network, const Routes *routes)
 }
 
 /* The shortest journey found so far to another spot on an edge that ends at `junction`. */
-static double nearest_beside(const Neighbours *job, Search *search, int index, int junction)
+static double nearest_beside(const Neighbours *job, PathSearch *search, int index, int junction)
 {
     const Edge *edges = job->network->cut.edges;
     double nearest = INFINITY;
@@ -266,7 +266,7 @@ static double nearest_beside(const Neighbours *job, Search *search, int index, i
 static void find_nearest(void *context, int index)
 {
     const Neighbours *job = context;
-    Search search = search_from(job->network, job->spots[index], OUTWARD);
+    PathSearch search = search_from(job->network, job->spots[index], OUTWARD);
     /* First the spots on its own edge, which may be reached through no junction. */
     int junction = job->network->cut.edges[job->spots[index].edge].ends[0];
     double nearest = INFINITY;

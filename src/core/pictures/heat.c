@@ -24,23 +24,23 @@ bool zone_is_swollen(double share, double level)
     return share > 1.1 * level;
 }
 
-bool shade_floors(const Surface *surface, double floors[SHADES])
+bool shade_thresholds(const Surface *surface, double thresholds[SHADES])
 {
     double levels[SHADES - 1];
 
     for (int i = 0; i < SHADES - 1; i++)
         levels[i] = heat_shades[i].level;
-    if (!zone_floors(surface, &(Levels){RULE_AREA, SHADES - 1, levels}, floors))
+    if (!zone_thresholds(surface, &(Levels){RULE_AREA, SHADES - 1, levels}, thresholds))
         return false;
 
     Ranking ranking = ranking_new(surface);
 
     for (int i = 0; i < SHADES - 1; i++)
-        if (zone_is_swollen(band_weight(surface, &ranking.weights, band_from(floors[i])) /
+        if (zone_is_swollen(band_weight(surface, &ranking.weights, band_from(thresholds[i])) /
                                 ranking.total,
                             levels[i]))
-            floors[i] = nextafter(floors[i], INFINITY);
-    floors[SHADES - 1] = -DBL_MAX;
+            thresholds[i] = nextafter(thresholds[i], INFINITY);
+    thresholds[SHADES - 1] = -DBL_MAX;
     ranking_free(&ranking);
     return true;
 }
@@ -158,14 +158,15 @@ static void draw_shade(Markup *svg, const View *view, const Grid *grid, const Ru
 }
 
 /* Worst first, each over the one before. False, with part of it drawn, if it is too intricate. */
-static bool draw_shades(Markup *svg, const View *view, const Surface *surface, const double *floors)
+static bool draw_shades(Markup *svg, const View *view, const Surface *surface,
+                        const double *thresholds)
 {
     size_t limit = svg->length + view->allowance / 3;
     bool fits = true;
 
     for (int shade = SHADES - 1; shade >= 0 && fits; shade--)
     {
-        Runs runs = band_runs(surface, band_from(floors[shade]));
+        Runs runs = band_runs(surface, band_from(thresholds[shade]));
 
         fits = runs.count <= MAX_RUNS_TRACED;
         if (fits && runs.count > 0)
@@ -201,7 +202,7 @@ static Box piece_around(const Grid *grid, const Runs *runs, size_t peak)
 
 Box heat_core(const Surface *surface, double level)
 {
-    Runs runs = band_runs(surface, band_from(zone_floor(surface, RULE_AREA, level)));
+    Runs runs = band_runs(surface, band_from(zone_threshold(surface, RULE_AREA, level)));
     Box core = piece_around(&surface->grid, &runs, surface_peak(surface));
 
     host_free(runs.items);
@@ -210,17 +211,17 @@ Box heat_core(const Surface *surface, double level)
 
 bool draw_heat(Markup *svg, const View *view, const Surface *surface)
 {
-    double floors[SHADES];
+    double thresholds[SHADES];
     double grain = FINEST_CELL;
 
-    if (!shade_floors(surface, floors))
+    if (!shade_thresholds(surface, thresholds))
         return false;
     markup_add(svg, "<g " PATH_TRANSFORM " fill-rule='evenodd' stroke-width='2.8' "
                     "stroke-opacity='.75' stroke-linejoin='round'>");
     for (size_t start = svg->length;; svg->length = start)
     {
         Surface sample = sampled(view, surface, grain);
-        bool fits = draw_shades(svg, view, &sample, floors);
+        bool fits = draw_shades(svg, view, &sample, thresholds);
 
         surface_free(&sample);
         if (fits)

@@ -26,7 +26,7 @@ extern const Shade heat_shades[SHADES];
  * The least score of each shade; false if there is no data. These are the zones of the area rule,
  * less the ties that swell one, so that a plain of equal scores looks cold.
  */
-bool shade_floors(const Surface *surface, double floors[SHADES]);
+bool shade_thresholds(const Surface *surface, double thresholds[SHADES]);
 
 /* Draws nothing for a surface with no data. True if it had to leave out detail that would show. */
 bool draw_heat(Markup *svg, const View *view, const Surface *surface);

@@ -57,7 +57,7 @@ void draw_symbol(Markup *svg, Symbol symbol, Point pixel)
 
 static Words unlabelled(const Scene *scene, size_t index)
 {
-    return words_of("Place %d", scene->standings[index].ordinal);
+    return words_of("ShownPlace %d", scene->ranked[index].ordinal);
 }
 
 void markup_place(Markup *markup, const Scene *scene, size_t index, int limit)

@@ -28,7 +28,7 @@ Omissions draw_marks(Markup *svg, const View *view, const Scene *scene, const Po
 
 void draw_symbol(Markup *svg, Symbol symbol, Point pixel);
 
-/* A place's label, or "Place 3" for the third element if it has none. */
+/* A place's label, or "ShownPlace 3" for the third element if it has none. */
 void markup_place(Markup *markup, const Scene *scene, size_t index, int limit);
 
 #endif

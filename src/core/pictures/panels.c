@@ -8,7 +8,7 @@
 #include "core/readers/zones.h"
 #include "core/studies/jackknife.h"
 #include "core/studies/sensitivity.h"
-#include "core/studies/terms.h"
+#include "core/studies/event_surfaces.h"
 
 #define COMPARED_LEVEL 0.05 /* the jackknife's */
 
@@ -58,12 +58,12 @@ static void influence_cells(Markup *page, const Frame *frame, Influence influenc
 
 static Band compared_zone(const Surface *surface)
 {
-    return band_from(zone_floor(surface, RULE_AREA, COMPARED_LEVEL));
+    return band_from(zone_threshold(surface, RULE_AREA, COMPARED_LEVEL));
 }
 
 static bool has_ranked_place(const Scene *scene)
 {
-    return scene->place_count > 0 && !isnan(scene->standings[0].score);
+    return scene->place_count > 0 && !isnan(scene->ranked[0].score);
 }
 
 static void sensitivity_row(Markup *page, const Scene *scene, ProfilePlan plan, double factor)
@@ -85,7 +85,7 @@ static void sensitivity_row(Markup *page, const Scene *scene, ProfilePlan plan, 
     influence_cells(page, &grid->frame, influence);
     if (has_ranked_place(scene))
     {
-        double score = place_standing(&other, &scene->places[0].shape, 0).score;
+        double score = place_on_surface(&other, &scene->places[0].shape, 0).score;
 
         markup_add(page, "<td>%s</td>", percent_words(surface_hit_score(&other, score)).text);
     }

@@ -99,7 +99,7 @@ static void add_head(Markup *page, const char *given_title)
 static void add_best_zone(Markup *page, const Surface *surface, const Ranking *ranking)
 {
     const Frame *frame = &surface->grid.frame;
-    Zone zone = zone_measure(surface, band_from(zone_floor(surface, RULE_AREA, 0.1)));
+    Zone zone = zone_measure(surface, band_from(zone_threshold(surface, RULE_AREA, 0.1)));
 
     markup_add(page, "The best %s of the %s mapped covers <b>%s</b>.",
                percent_words(zone.weight / ranking->total).text,
@@ -166,8 +166,9 @@ static void panel_map(Markup *page, const Scene *scene, Markup *close_up)
 {
     markup_add(page, "<section id='map'>");
     draw_page_maps(page, close_up, scene);
-    markup_add(page, "<p class='meaning'>Search the darkest ground first. The colours rank the "
-                     "ground; they do not say how likely anyone is to live there.</p></section>");
+    markup_add(page,
+               "<p class='meaning'>SearchEffort the darkest ground first. The colours rank the "
+               "ground; they do not say how likely anyone is to live there.</p></section>");
 }
 
 static void panel_close_up(Markup *page, Markup *close_up)
@@ -187,18 +188,18 @@ static void add_swatch(Markup *page, int shade)
                heat_shades[shade].colour);
 }
 
-static size_t places_from(const Scene *scene, double floor)
+static size_t places_from(const Scene *scene, double threshold)
 {
     size_t count = 0;
 
-    while (count < scene->standing_count && scene->standings[count].score >= floor)
+    while (count < scene->ranked_count && scene->ranked[count].score >= threshold)
         host_tick_at(count++);
     return count;
 }
 
-/* `floors` are those of the default zones. */
+/* `thresholds` are those of the default zones. */
 static void panel_zones(Markup *page, const Scene *scene, const Ranking *ranking,
-                        const double *floors)
+                        const double *thresholds)
 {
     const Frame *frame = &scene->surface->grid.frame;
     Point peak =
@@ -207,17 +208,17 @@ static void panel_zones(Markup *page, const Scene *scene, const Ranking *ranking
     int decimals = (int)clamped(ceil(1 - log10(cell)), 0, 12);
     bool swollen = false;
 
-    panel_begin(page, "zones", "Search zones",
+    panel_begin(page, "zones", "SearchEffort zones",
                 "Each zone is the best-scoring share of the mapped area, and includes the zones "
                 "above it. Its percentage is an amount of ground, not the chance of finding "
                 "anyone in it.");
     markup_add(page,
                "<table><thead><tr><th>Zone</th><th>Area</th><th>Share of the map</th>%s</tr>"
                "</thead>",
-               scene->standing_count > 0 ? "<th>Places inside</th>" : "");
+               scene->ranked_count > 0 ? "<th>Places inside</th>" : "");
     for (int i = 0; i < OUTLINED_SHADES; i++)
     {
-        Zone zone = zone_measure(scene->surface, band_from(floors[i]));
+        Zone zone = zone_measure(scene->surface, band_from(thresholds[i]));
 
         swollen |= zone_is_swollen(zone.weight / ranking->total, heat_shades[i].level);
         markup_add(page, "<tr><th>");
@@ -225,10 +226,10 @@ static void panel_zones(Markup *page, const Scene *scene, const Ranking *ranking
         markup_add(page, "Best %g%%</th><td>%s</td><td>%s</td>", 100 * heat_shades[i].level,
                    area_words(frame, zone.area).text,
                    percent_words(zone.weight / ranking->total).text);
-        if (scene->standing_count > 0)
+        if (scene->ranked_count > 0)
             markup_add(page, "<td>%s of %s</td>",
-                       number_words((double)places_from(scene, floors[i])).text,
-                       number_words((double)scene->standing_count).text);
+                       number_words((double)places_from(scene, thresholds[i])).text,
+                       number_words((double)scene->ranked_count).text);
         markup_add(page, "</tr>");
     }
     markup_add(page,
@@ -244,22 +245,23 @@ static void place_row(Markup *page, const Scene *scene, Ranking *ranking, const 
                       size_t index)
 {
     const Frame *frame = &scene->surface->grid.frame;
-    const Standing *standing = &scene->standings[index];
-    Search search = ranking_search(ranking, standing->score);
+    const RankedPlace *ranked_place = &scene->ranked[index];
+    SearchEffort search = ranking_search(ranking, ranked_place->score);
     int shade = 0;
 
     markup_add(page, "<tr><td>%s</td><th class='name'><bdi>",
-               isnan(standing->score) ? "&#8211;" : words_of("%d", standing->rank).text);
+               isnan(ranked_place->score) ? "&#8211;" : words_of("%d", ranked_place->rank).text);
     markup_place(page, scene, index, MAX_LABEL_CHARACTERS);
     markup_add(page, "</bdi></th>");
-    if (isnan(standing->score))
+    if (isnan(ranked_place->score))
     {
-        markup_add(page, "<td colspan='2' class='aside'>not scored: %s%s</td></tr>",
-                   standing->distance > 0 ? length_words(frame, standing->distance).text : "",
-                   standing->distance > 0 ? " outside the area" : "on ground that was left out");
+        markup_add(
+            page, "<td colspan='2' class='aside'>not scored: %s%s</td></tr>",
+            ranked_place->distance > 0 ? length_words(frame, ranked_place->distance).text : "",
+            ranked_place->distance > 0 ? " outside the area" : "on ground that was left out");
         return;
     }
-    while (shade < SHADES - 1 && standing->score < shades[shade])
+    while (shade < SHADES - 1 && ranked_place->score < shades[shade])
         shade++;
     markup_add(page, "<td>%s</td><td>%s ", area_words(frame, search.search_area).text,
                percent_words(search.hit_score).text);
@@ -270,18 +272,19 @@ static void place_row(Markup *page, const Scene *scene, Ranking *ranking, const 
 static void panel_places(Markup *page, const Scene *scene, Ranking *ranking)
 {
     size_t hits = places_from(scene, -INFINITY);
-    size_t misses = scene->standing_count - hits;
+    size_t misses = scene->ranked_count - hits;
     size_t listed =
         (size_t)lesser((double)hits + lesser((double)misses, LISTED_MISSES), LISTED_PLACES);
     double shades[SHADES];
 
-    shade_floors(scene->surface, shades);
+    shade_thresholds(scene->surface, shades);
     panel_begin(page, "places", "Places, in order of search",
                 "A hit score of 5% means that a search of the best ground first reaches the place "
                 "within 5% of the area. It is no measure of guilt: in any list some place comes "
                 "first, and one in twenty random spots on the map scores that well.");
-    markup_add(page, "<table><thead><tr><th style='width:56px'>Rank</th><th class='name'>Place</th>"
-                     "<th>Area searched to reach it</th><th>Hit score</th></tr></thead>");
+    markup_add(page,
+               "<table><thead><tr><th style='width:56px'>Rank</th><th class='name'>ShownPlace</th>"
+               "<th>Area searched to reach it</th><th>Hit score</th></tr></thead>");
     for (size_t i = 0; i < listed; i++)
         place_row(page, scene, ranking, shades, i);
     markup_add(page, "</table><p class='aside'>");
@@ -291,9 +294,9 @@ static void panel_places(Markup *page, const Scene *scene, Ranking *ranking)
             "Outside the scored area: %s, neither ranked nor ruled out. Only a profile over a "
             "wider area can rank them. ",
             count_words(misses, "place").text);
-    if (listed < scene->standing_count)
+    if (listed < scene->ranked_count)
         markup_add(page, "These are the first %zu of %s; <code>geoprof_rank</code> lists all.",
-                   listed, count_words(scene->standing_count, "place").text);
+                   listed, count_words(scene->ranked_count, "place").text);
     markup_add(page, "</p></section>");
 }
 
@@ -367,8 +370,8 @@ void write_report(Markup *page, const Report *report)
 {
     const Scene *scene = &report->scene;
     Levels levels = default_levels(RULE_AREA);
-    double floors[OUTLINED_SHADES];
-    bool scored = scene->surface && zone_floors(scene->surface, &levels, floors);
+    double thresholds[OUTLINED_SHADES];
+    bool scored = scene->surface && zone_thresholds(scene->surface, &levels, thresholds);
     Ranking ranking = scored ? ranking_new(scene->surface) : (Ranking){0};
 
     add_head(page, report->title);
@@ -378,9 +381,9 @@ void write_report(Markup *page, const Report *report)
         Markup close_up = {0};
 
         panel_map(page, scene, &close_up);
-        panel_zones(page, scene, &ranking, floors);
+        panel_zones(page, scene, &ranking, thresholds);
         panel_close_up(page, &close_up);
-        if (scene->standing_count > 0)
+        if (scene->ranked_count > 0)
             panel_places(page, scene, &ranking);
         ranking_free(&ranking);
     }

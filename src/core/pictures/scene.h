@@ -5,7 +5,7 @@
 #define GEOPROF_SCENE_H
 
 #include "core/geometry/events.h"
-#include "core/readers/standings.h"
+#include "core/readers/ranked_places.h"
 
 enum
 {
@@ -17,15 +17,15 @@ typedef struct
 {
     Shape shape;
     const char *label; /* may be NULL */
-} Place;
+} ShownPlace;
 
 typedef struct
 {
     const Surface *surface;
     const Events *events;      /* may be NULL. Its own frame need not be the surface's. */
-    const Standing *standings; /* of all places, ranked */
-    size_t standing_count;
-    const Place *places; /* the first of them, up to MAX_SHOWN_PLACES */
+    const RankedPlace *ranked; /* of all places, ranked */
+    size_t ranked_count;
+    const ShownPlace *places; /* the first of them, up to MAX_SHOWN_PLACES */
     size_t place_count;
     Shape basemap;
     Crs crs; /* tells where north is */

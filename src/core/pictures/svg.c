@@ -103,7 +103,7 @@ static void draw_shade_legend(Markup *svg)
 
 static void draw_key(Markup *svg, const Scene *scene)
 {
-    static const char *const names[] = {"Event", "Place", "Best cell", "Not scored"};
+    static const char *const names[] = {"Event", "ShownPlace", "Best cell", "Not scored"};
     bool shown[] = {scene->events != NULL, scene->place_count > 0, true, true};
 
     for (int i = 0, slot = 0; i < 4; i++)
@@ -138,9 +138,9 @@ static void note_omissions(Notes *notes, const Scene *scene, Omissions omitted)
             words_of("Off the map: %s.", count_words(omitted.places_off_map, "place").text));
     note_if(notes, omitted.site_stride > 1,
             words_of("One event site in %zu is drawn.", omitted.site_stride));
-    note_if(notes, scene->standing_count > scene->place_count,
+    note_if(notes, scene->ranked_count > scene->place_count,
             words_of("The best %zu of %s are drawn.", scene->place_count,
-                     count_words(scene->standing_count, "place").text));
+                     count_words(scene->ranked_count, "place").text));
     note_if(notes, omitted.labels_missing, words_of("There is no room for some labels."));
 }
 

@@ -1,6 +1,6 @@
 #include "core/readers/cells.h"
 
-#include "core/engine/passes.h"
+#include "core/engine/surface_arithmetic.h"
 #include "core/host/host.h"
 
 CellWeights cell_weights(const Grid *grid)
@@ -70,7 +70,7 @@ Runs band_runs(const Surface *surface, Band band)
         const uint8_t *end = marks + stretch.count;
         const uint8_t *start = NULL;
 
-        scan_mark(stretch, (Range){band.floor, band.ceiling}, marks);
+        scan_mark(stretch, (Range){band.threshold, band.ceiling}, marks);
         for (const uint8_t *at = marks; (start = memchr(at, 1, (size_t)(end - at)));)
         {
             at = memchr(start, 0, (size_t)(end - start));
@@ -132,7 +132,7 @@ double runs_mass(const Surface *surface, const CellWeights *weights, const Runs 
 double band_weight(const Surface *surface, const CellWeights *weights, Band band)
 {
     const Grid *grid = &surface->grid;
-    Range range = {band.floor, band.ceiling};
+    Range range = {band.threshold, band.ceiling};
     double weight = 0;
 
     for (size_t first = 0; !weights->rows && first < grid_cells(grid); first += STRETCH_CELLS)

@@ -5,15 +5,15 @@
 #ifndef GEOPROF_CELLS_H
 #define GEOPROF_CELLS_H
 
-#include "core/engine/scans.h"
+#include "core/engine/cell_scans.h"
 #include "core/host/sort.h"
 
 #define NO_CELL SIZE_MAX
 
-/* The cells with floor <= score < ceiling. */
+/* The cells with threshold <= score < ceiling. */
 typedef struct
 {
-    double floor, ceiling;
+    double threshold, ceiling;
 } Band;
 
 /* Columns `first` to `end` - 1 of one row. */
@@ -72,9 +72,9 @@ static inline double cell_score(const Surface *surface, size_t cell)
     return cell == NO_CELL ? (double)NAN : surface_at(surface, cell);
 }
 
-static inline Band band_from(double floor)
+static inline Band band_from(double threshold)
 {
-    return (Band){floor, INFINITY};
+    return (Band){threshold, INFINITY};
 }
 
 enum

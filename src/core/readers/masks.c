@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-#include "core/engine/passes.h"
+#include "core/engine/surface_arithmetic.h"
 #include "core/host/host.h"
 #include "core/readers/places.h"
 #include "core/readers/ranking.h"

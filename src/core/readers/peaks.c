@@ -9,9 +9,9 @@ typedef struct
     uint32_t *waiting; /* cells of the current level patch whose neighbours are still to see */
     size_t count, capacity;
     size_t steps;
-} Walk;
+} PlateauWalk;
 
-static void add_waiting(Walk *walk, size_t cell)
+static void add_waiting(PlateauWalk *walk, size_t cell)
 {
     if (walk->count == walk->capacity)
         GROW(walk->waiting, walk->capacity, walk->count + 64);
@@ -20,7 +20,7 @@ static void add_waiting(Walk *walk, size_t cell)
 }
 
 /* Whether a neighbour is higher. Neighbours that tie join the walk. */
-static bool look_around(Walk *walk, size_t cell)
+static bool look_around(PlateauWalk *walk, size_t cell)
 {
     const Grid *grid = &walk->surface->grid;
     double score = surface_at(walk->surface, cell);
@@ -42,7 +42,7 @@ static bool look_around(Walk *walk, size_t cell)
     return beaten;
 }
 
-static bool tops_a_peak(Walk *walk, size_t cell)
+static bool tops_a_peak(PlateauWalk *walk, size_t cell)
 {
     bool beaten = false;
 
@@ -54,7 +54,7 @@ static bool tops_a_peak(Walk *walk, size_t cell)
 Keyed *local_peaks(const Surface *surface, size_t *count)
 {
     const Grid *grid = &surface->grid;
-    Walk walk = {.surface = surface, .seen = NEW_ZEROED(uint8_t, grid_cells(grid))};
+    PlateauWalk walk = {.surface = surface, .seen = NEW_ZEROED(uint8_t, grid_cells(grid))};
     Keyed *peaks = NULL;
     size_t capacity = 0;
 

@@ -4,7 +4,7 @@
  */
 #include "core/readers/prior.h"
 
-#include "core/engine/passes.h"
+#include "core/engine/surface_arithmetic.h"
 #include "core/host/parallel.h"
 
 enum
@@ -22,14 +22,14 @@ typedef struct
 {
     int across, down; /* patches */
     Point *nodes;     /* (across + 1) * (down + 1), in the prior's coordinates */
-} Lattice;
+} PatchMesh;
 
-static Lattice lattice_over(const Grid *grid, int srid, Reproject reproject)
+static PatchMesh lattice_over(const Grid *grid, int srid, Reproject reproject)
 {
     int most = srid == grid->frame.srid ? 1 : MOST_PATCHES;
     /* Patches stay well under half a turn wide, so that a jump between nodes is the seam. */
-    Lattice lattice = {most == 1 ? 4 : (int)clamped(grid->columns, 4, most),
-                       (int)lesser(grid->rows, most), NULL};
+    PatchMesh lattice = {most == 1 ? 4 : (int)clamped(grid->columns, 4, most),
+                         (int)lesser(grid->rows, most), NULL};
     size_t count = 0;
 
     lattice.nodes = NEW(Point, (lattice.across + 1) * (lattice.down + 1));
@@ -78,7 +78,7 @@ static int patch_at(const Point *nodes, int patches, double position, double tur
 }
 
 /* A cell's image, in prior cells from the prior's upper left: `bottom` is the upper side. */
-static Box cell_image(const Lattice *lattice, const Grid *grid, const Grid *prior, int column,
+static Box cell_image(const PatchMesh *lattice, const Grid *grid, const Grid *prior, int column,
                       int row)
 {
     Point size = {(double)lattice->across / grid->columns, (double)lattice->down / grid->rows};
@@ -139,7 +139,7 @@ static void add_overlap(Mean *mean, const Surface *prior, Box box)
 typedef struct
 {
     const Surface *prior;
-    Lattice lattice;
+    PatchMesh lattice;
     Surface factors;
 } Resampling;
 

@@ -12,13 +12,13 @@ typedef struct
 {
     double score;
     double weight; /* of all cells that score at least that */
-} Step;
+} RankStep;
 
 struct RankingIndex
 {
-    double floor;
+    double threshold;
     size_t count;
-    Step steps[]; /* one for each distinct score, best first */
+    RankStep steps[]; /* one for each distinct score, best first */
 };
 
 Ranking ranking_new(const Surface *surface)
@@ -51,25 +51,25 @@ static size_t add_ties(const Ranking *ranking, const Keyed *cells, size_t first,
     return end;
 }
 
-void ranking_index(Ranking *ranking, double floor)
+void ranking_index(Ranking *ranking, double threshold)
 {
-    if (ranking->index && ranking->index->floor <= floor)
+    if (ranking->index && ranking->index->threshold <= threshold)
         return;
 
-    Runs runs = band_runs(ranking->surface, band_from(floor));
+    Runs runs = band_runs(ranking->surface, band_from(threshold));
     size_t count = runs_cells(&runs);
     Keyed *cells = runs_sorted(ranking->surface, &runs);
-    RankingIndex *index = host_allocate(1, sizeof *index + count * sizeof(Step));
+    RankingIndex *index = host_allocate(1, sizeof *index + count * sizeof(RankStep));
     double weight = 0;
 
-    index->floor = floor;
+    index->threshold = threshold;
     index->count = 0;
     for (size_t first = 0; first < count;)
     {
         double score = -cells[first].key;
 
         first = add_ties(ranking, cells, first, count, &weight);
-        index->steps[index->count++] = (Step){score, weight};
+        index->steps[index->count++] = (RankStep){score, weight};
     }
     host_free(cells);
     host_free(runs.items);
@@ -96,7 +96,7 @@ double *ranking_hit_scores(const Ranking *ranking, const Runs *runs)
 
 static double indexed_weight(const RankingIndex *index, double score)
 {
-    const Step *step = index->steps;
+    const RankStep *step = index->steps;
 
     if (index->count == 0 || step->score < score)
         return 0;
@@ -105,19 +105,19 @@ static double indexed_weight(const RankingIndex *index, double score)
     return step->weight;
 }
 
-Search ranking_search(Ranking *ranking, double score)
+SearchEffort ranking_search(Ranking *ranking, double score)
 {
     if (isnan(score) || ranking->total == 0)
-        return (Search){1, ranking_area(ranking)};
-    if (!(ranking->index && ranking->index->floor <= score) &&
+        return (SearchEffort){1, ranking_area(ranking)};
+    if (!(ranking->index && ranking->index->threshold <= score) &&
         ++ranking->questions > QUESTIONS_BEFORE_INDEX)
         ranking_index(ranking, -(double)INFINITY);
 
-    double weight = ranking->index && ranking->index->floor <= score
+    double weight = ranking->index && ranking->index->threshold <= score
                         ? indexed_weight(ranking->index, score)
                         : band_weight(ranking->surface, &ranking->weights, band_from(score));
 
-    return (Search){weight / ranking->total, weight * ranking->weights.unit_area};
+    return (SearchEffort){weight / ranking->total, weight * ranking->weights.unit_area};
 }
 
 size_t ranking_peak(Ranking *ranking)

@@ -25,7 +25,7 @@ typedef struct
 {
     double hit_score;   /* the share of the area that scores at least as high */
     double search_area; /* the same in square metres */
-} Search;
+} SearchEffort;
 
 /* Sorts nothing. */
 Ranking ranking_new(const Surface *surface);
@@ -36,10 +36,10 @@ void ranking_free(Ranking *ranking);
  * each; then the cells are indexed, which changes no bit of any answer. So a task must not ask a
  * ranking that it did not make.
  */
-Search ranking_search(Ranking *ranking, double score);
+SearchEffort ranking_search(Ranking *ranking, double score);
 
-/* Indexes the cells that score at least `floor` now, for a caller with many questions. */
-void ranking_index(Ranking *ranking, double floor);
+/* Indexes the cells that score at least `threshold` now, for a caller with many questions. */
+void ranking_index(Ranking *ranking, double threshold);
 
 /* The hit scores of the cells of `runs`, in their order. The runs must be all from some score up.
  */

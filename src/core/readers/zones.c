@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "core/engine/passes.h"
+#include "core/engine/surface_arithmetic.h"
 #include "core/host/host.h"
 
 /* Each zone takes a pass over the surface. */
@@ -104,7 +104,7 @@ double zone_overlap(const Surface *one, Band one_band, const Surface *other, Ban
 
     for (size_t i = 0; i < runs.count; i++)
     {
-        Range range = {other_band.floor, other_band.ceiling};
+        Range range = {other_band.threshold, other_band.ceiling};
 
         both += row_weight(&weights, runs.items[i].row) *
                 (double)scan_count(run_stretch(other, runs.items[i]), range);
@@ -125,8 +125,8 @@ bool zoning_new(const Surface *surface, const Levels *levels, bool nested, Zonin
     *zoning = (Zoning){.surface = surface,
                        .levels = *levels,
                        .nested = nested,
-                       .floors = NEW(double, levels->count)};
-    if (!zone_floors(surface, levels, zoning->floors))
+                       .thresholds = NEW(double, levels->count)};
+    if (!zone_thresholds(surface, levels, zoning->thresholds))
     {
         zoning_free(zoning);
         return false;
@@ -148,7 +148,8 @@ bool zoning_new(const Surface *surface, const Levels *levels, bool nested, Zonin
 ZoneRow zoning_row(const Zoning *zoning, int index)
 {
     const Surface *surface = zoning->surface;
-    ZoneRow row = {.runs = band_runs(surface, zone_band(zoning->floors, index, zoning->nested))};
+    ZoneRow row = {.runs =
+                       band_runs(surface, zone_band(zoning->thresholds, index, zoning->nested))};
     double share = runs_mass(surface, &zoning->weights, &row.runs, zoning->factor) / zoning->mass;
 
     zone_name(zoning->levels.rule, zoning->levels.values[index], row.name);
@@ -161,6 +162,6 @@ ZoneRow zoning_row(const Zoning *zoning, int index)
 void zoning_free(Zoning *zoning)
 {
     host_free(zoning->weights.rows);
-    host_free(zoning->floors);
+    host_free(zoning->thresholds);
     *zoning = (Zoning){0};
 }

@@ -1,9 +1,9 @@
 /*
  * Zones: the best cells of a surface, by one of three rules. A zone is all cells from some score
- * up, its floor, so tied cells stay together. Nothing here sorts the surface, and all of it may be
- * called inside a task.
+ * up, its threshold, so tied cells stay together. Nothing here sorts the surface, and all of it may
+ * be called inside a task.
  *
- *     Band best = band_from(zone_floor(surface, RULE_AREA, 0.05));
+ *     Band best = band_from(zone_threshold(surface, RULE_AREA, 0.05));
  *     Zone zone = zone_measure(surface, best);
  */
 #ifndef GEOPROF_ZONES_H
@@ -46,7 +46,7 @@ typedef struct
     const Surface *surface;
     Levels levels;
     bool nested;
-    double *floors;
+    double *thresholds;
     CellWeights weights;
     double weight;       /* of all cells with data */
     double factor, mass; /* as in runs_mass; the mass is NaN if scores are no shares of a total */
@@ -74,16 +74,17 @@ Levels checked_levels(Rule rule, double *values, int count);
 /* "red", "best 5%" and the like. */
 void zone_name(Rule rule, double level, char name[ZONE_NAME_BYTES]);
 
-/* Writes the floor of each level's zone. False if the surface has no data. */
-bool zone_floors(const Surface *surface, const Levels *levels, double *floors);
+/* Writes the threshold of each level's zone. False if the surface has no data. */
+bool zone_thresholds(const Surface *surface, const Levels *levels, double *thresholds);
 
 /* The same for one level. INFINITY if the surface has no data. */
-double zone_floor(const Surface *surface, Rule rule, double level);
+double zone_threshold(const Surface *surface, Rule rule, double level);
 
 /* The zone at `index`: all of it if `nested`, otherwise its part outside the better zones. */
-static inline Band zone_band(const double *floors, int index, bool nested)
+static inline Band zone_band(const double *thresholds, int index, bool nested)
 {
-    return (Band){floors[index], nested || index == 0 ? (double)INFINITY : floors[index - 1]};
+    return (Band){thresholds[index],
+                  nested || index == 0 ? (double)INFINITY : thresholds[index - 1]};
 }
 
 Zone zone_measure(const Surface *surface, Band band);

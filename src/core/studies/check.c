@@ -243,7 +243,7 @@ void check_series(RawSeries *series, const Crs *crs, FindingSink sink)
 
     refuse_items(&verdicts);
 
-    Pattern pattern = plan_pattern(&verdicts.usable, sink);
+    SeriesOutline pattern = plan_pattern(&verdicts.usable, sink);
 
     warn_of_missing(series, sink);
     warn_of_failed_geocodes(&verdicts);

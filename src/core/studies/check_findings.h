@@ -15,15 +15,15 @@ typedef struct
     double buffer;    /* the default b, or NaN */
     double buffer_in_use; /* after any raising to fit the grid */
     Grid grid;            /* no columns if there would be no profile */
-} Pattern;
+} SeriesOutline;
 
 void add_finding(FindingSink sink, Severity severity, const char *code, int ordinal,
                  const char *format, ...) __attribute__((format(printf, 5, 6)));
 
 /* Reports as an error whatever would make geoprof_surface refuse these events. */
-Pattern plan_pattern(const Events *events, FindingSink sink);
+SeriesOutline plan_pattern(const Events *events, FindingSink sink);
 
-void warn_of_pattern(const Pattern *pattern, const Crs *crs, FindingSink sink);
-void describe_pattern(const Pattern *pattern, FindingSink sink);
+void warn_of_pattern(const SeriesOutline *pattern, const Crs *crs, FindingSink sink);
+void describe_pattern(const SeriesOutline *pattern, FindingSink sink);
 
 #endif

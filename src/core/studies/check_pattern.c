@@ -47,18 +47,18 @@ static const char *plural(int count)
 static void try_frame(void *context, int task)
 {
     (void)task;
-    events_require_usable(&((const Pattern *)context)->events);
+    events_require_usable(&((const SeriesOutline *)context)->events);
 }
 
 static void try_metric(void *context, int task)
 {
     (void)task;
-    events_require_metric(&((const Pattern *)context)->events, METRIC_MANHATTAN, true);
+    events_require_metric(&((const SeriesOutline *)context)->events, METRIC_MANHATTAN, true);
 }
 
 static void try_grid(void *context, int task)
 {
-    Pattern *pattern = context;
+    SeriesOutline *pattern = context;
 
     (void)task;
     pattern->buffer_in_use = pattern->buffer;
@@ -68,7 +68,7 @@ static void try_grid(void *context, int task)
 }
 
 /* Runs a step of the real planner, so that the check cannot disagree with it. */
-static bool passes(Task step, Pattern *pattern, const char *code, FindingSink sink)
+static bool passes(Task step, SeriesOutline *pattern, const char *code, FindingSink sink)
 {
     Failure failure;
 
@@ -79,7 +79,7 @@ static bool passes(Task step, Pattern *pattern, const char *code, FindingSink si
     return false;
 }
 
-static double total_spacing(const Pattern *pattern)
+static double total_spacing(const SeriesOutline *pattern)
 {
     double total = 0;
 
@@ -88,9 +88,9 @@ static double total_spacing(const Pattern *pattern)
     return total;
 }
 
-Pattern plan_pattern(const Events *events, FindingSink sink)
+SeriesOutline plan_pattern(const Events *events, FindingSink sink)
 {
-    Pattern pattern = {.events = *events, .buffer = NAN};
+    SeriesOutline pattern = {.events = *events, .buffer = NAN};
 
     if (events->count == 0 || !passes(try_frame, &pattern, "wrong_srid", sink) ||
         !passes(try_metric, &pattern, "too_wide", sink))
@@ -123,7 +123,7 @@ static double area_to_map(const Events *events, double buffer)
     return frame_area(&events->frame, default_area(events, METRIC_MANHATTAN, buffer));
 }
 
-static bool warn_if_far(const Pattern *pattern, int index, FindingSink sink)
+static bool warn_if_far(const SeriesOutline *pattern, int index, FindingSink sink)
 {
     const Events *events = &pattern->events;
     const Site *site = &events->sites[index];
@@ -152,7 +152,7 @@ static bool warn_if_far(const Pattern *pattern, int index, FindingSink sink)
 }
 
 /* Only the loneliest site can double b, and only an outermost one the area. */
-static bool warn_of_far_sites(const Pattern *pattern, FindingSink sink)
+static bool warn_of_far_sites(const SeriesOutline *pattern, FindingSink sink)
 {
     const Site *sites = pattern->events.sites;
     int suspects[] = {0, pattern->events.site_count - 1, 0, 0, 0};
@@ -229,7 +229,7 @@ static void warn_of_labels(const Events *events, const Crs *crs, FindingSink sin
                     crs->srid);
 }
 
-void warn_of_pattern(const Pattern *pattern, const Crs *crs, FindingSink sink)
+void warn_of_pattern(const SeriesOutline *pattern, const Crs *crs, FindingSink sink)
 {
     const Events *events = &pattern->events;
     int sites = events->site_count;
@@ -276,7 +276,7 @@ static void note_repeats(const Events *events, FindingSink sink)
     host_free(seen);
 }
 
-void describe_pattern(const Pattern *pattern, FindingSink sink)
+void describe_pattern(const SeriesOutline *pattern, FindingSink sink)
 {
     const Events *events = &pattern->events;
     const Frame *frame = &events->frame;

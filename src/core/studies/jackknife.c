@@ -2,9 +2,9 @@
 
 #include <stdatomic.h>
 
-#include "core/engine/sums.h"
+#include "core/engine/running_sums.h"
 #include "core/host/sort.h"
-#include "core/studies/terms.h"
+#include "core/studies/event_surfaces.h"
 
 #define OVERLAP_LEVEL 0.05
 
@@ -18,7 +18,7 @@ typedef struct
 typedef struct Jackknife Jackknife;
 
 /* Reads the profile without one of `twins[index]`. It runs inside a task. */
-typedef void (*Reader)(const Jackknife *jackknife, int index, const Surface *profile);
+typedef void (*ProfileReader)(const Jackknife *jackknife, int index, const Surface *profile);
 
 struct Jackknife
 {
@@ -27,9 +27,9 @@ struct Jackknife
     Twins *twins; /* by site, then weight, so that sums do not depend on the input's order */
     int twins_count;
     int *twins_of; /* by event */
-    Terms terms;
+    EventSurfaces terms;
     SplitSum sum; /* only for more than FEW_EVENTS */
-    Reader read;
+    ProfileReader read;
     void *reading;
 };
 
@@ -116,10 +116,11 @@ static void leave_out_of_sum(void *context, int index)
     Surface sum = surface_new(&jackknife->plan->map.grid, true);
     Surface narrow = surface_new(&sum.grid, false);
 
-    terms_fill(&jackknife->terms, &jackknife->events->items[jackknife->twins[index].event], &sum);
+    fill_event_surface(&jackknife->terms, &jackknife->events->items[jackknife->twins[index].event],
+                       &sum);
     split_sum_without(&jackknife->sum, &sum);
 
-    const Surface *profile = terms_scores(&sum, &narrow);
+    const Surface *profile = event_sum_scores(&sum, &narrow);
 
     if (profile)
         jackknife->read(jackknife, index, profile);
@@ -133,19 +134,19 @@ static void add_all_terms(Jackknife *jackknife)
 {
     Surface term = surface_new(&jackknife->plan->map.grid, true);
 
-    jackknife->terms = terms_of(jackknife->events, jackknife->plan);
-    jackknife->sum.largest = terms_empty_sum(&jackknife->terms);
-    jackknife->sum.rest = terms_empty_sum(&jackknife->terms);
+    jackknife->terms = event_surfaces_of(jackknife->events, jackknife->plan);
+    jackknife->sum.largest = empty_event_sum(&jackknife->terms);
+    jackknife->sum.rest = empty_event_sum(&jackknife->terms);
     for (const Twins *twins = jackknife->twins; twins < jackknife->twins + jackknife->twins_count;
          twins++)
     {
-        terms_fill(&jackknife->terms, &jackknife->events->items[twins->event], &term);
+        fill_event_surface(&jackknife->terms, &jackknife->events->items[twins->event], &term);
         split_sum_add(&jackknife->sum, &term, twins->count);
     }
     surface_free(&term);
 }
 
-static void read_all(Jackknife *jackknife, Reader read, void *reading)
+static void read_all(Jackknife *jackknife, ProfileReader read, void *reading)
 {
     const Grid *grid = &jackknife->plan->map.grid;
 
@@ -169,7 +170,7 @@ static Point peak_of(const Surface *profile)
 
 static Band best_of(const Surface *profile)
 {
-    return band_from(zone_floor(profile, RULE_AREA, OVERLAP_LEVEL));
+    return band_from(zone_threshold(profile, RULE_AREA, OVERLAP_LEVEL));
 }
 
 static void compare_profile(const Jackknife *jackknife, int index, const Surface *profile)
@@ -207,7 +208,7 @@ static void tally_zone(const Jackknife *jackknife, int index, const Surface *pro
 {
     const Tally *tally = jackknife->reading;
     int count = jackknife->twins[index].count;
-    Runs runs = band_runs(profile, band_from(zone_floor(profile, tally->rule, tally->level)));
+    Runs runs = band_runs(profile, band_from(zone_threshold(profile, tally->rule, tally->level)));
 
     for (size_t i = 0; i < runs.count; i++)
     {

@@ -20,7 +20,7 @@ enum
 typedef struct
 {
     double metres[2];
-} Spot;
+} ForestPoint;
 
 /*
  * A full binary tree: node i has children 2i and 2i + 1, so a descent has no branch to mispredict.
@@ -31,16 +31,16 @@ typedef struct
     double cuts[MAX_SAMPLE];
     unsigned char axes[MAX_SAMPLE];
     double path_lengths[MAX_SAMPLE]; /* by node at the last level */
-} Tree;
+} IsolationTree;
 
 typedef struct
 {
     const Events *events;
-    Spot *spots;          /* by site */
+    ForestPoint *spots;   /* by site */
     int *site_of;         /* of each event, with the events in their sites' order */
     unsigned char *drawn; /* by event; all 0 between draws */
     int sample_size, depth;
-    Tree *trees;
+    IsolationTree *trees;
     int tree_count;       /* in this batch */
     double *path_lengths; /* by site, summed over all trees so far */
 } Forest;
@@ -54,7 +54,7 @@ static double mean_path_length(int count)
 }
 
 /* Floyd's sampling without replacement, whose cost does not grow with the series. */
-static void draw_sample(const Forest *forest, Random *random, Spot *sample)
+static void draw_sample(const Forest *forest, Random *random, ForestPoint *sample)
 {
     int chosen[MAX_SAMPLE];
     int size = forest->sample_size;
@@ -73,7 +73,7 @@ static void draw_sample(const Forest *forest, Random *random, Spot *sample)
 }
 
 /* Cuts at random across an axis on which the spots differ. False if they are all one place. */
-static bool choose_cut(const Spot *spots, int count, Random *random, int *axis, double *cut)
+static bool choose_cut(const ForestPoint *spots, int count, Random *random, int *axis, double *cut)
 {
     Box box = box_empty();
 
@@ -96,8 +96,8 @@ static bool choose_cut(const Spot *spots, int count, Random *random, int *axis, 
     return true;
 }
 
-static void grow(const Forest *forest, Tree *tree, int node, int depth, Spot *spots, int count,
-                 Random *random)
+static void grow(const Forest *forest, IsolationTree *tree, int node, int depth, ForestPoint *spots,
+                 int count, Random *random)
 {
     int axis = 0;
     int left = 0;
@@ -113,7 +113,7 @@ static void grow(const Forest *forest, Tree *tree, int node, int depth, Spot *sp
     for (int i = 0; i < count; i++)
         if (spots[i].metres[axis] <= tree->cuts[node])
         {
-            Spot moved = spots[left];
+            ForestPoint moved = spots[left];
 
             spots[left++] = spots[i];
             spots[i] = moved;
@@ -138,7 +138,7 @@ static void descend_trees(void *context, int task)
         for (int level = 0; level < forest->depth; level++)
             for (int i = 0; i < forest->tree_count; i++)
             {
-                const Tree *tree = &forest->trees[i];
+                const IsolationTree *tree = &forest->trees[i];
 
                 nodes[i] = 2 * nodes[i] + (metres[tree->axes[nodes[i]]] > tree->cuts[nodes[i]]);
             }
@@ -151,11 +151,11 @@ static void descend_trees(void *context, int task)
 static Forest forest_for(const Events *events)
 {
     Forest forest = {.events = events,
-                     .spots = NEW(Spot, events->site_count),
+                     .spots = NEW(ForestPoint, events->site_count),
                      .site_of = NEW(int, events->count),
                      .drawn = NEW_ZEROED(unsigned char, events->count),
                      .sample_size = events->count < MAX_SAMPLE ? events->count : MAX_SAMPLE,
-                     .trees = NEW_ZEROED(Tree, TREES_A_BATCH),
+                     .trees = NEW_ZEROED(IsolationTree, TREES_A_BATCH),
                      .path_lengths = NEW_ZEROED(double, events->site_count)};
     int event = 0;
 
@@ -165,7 +165,7 @@ static Forest forest_for(const Events *events)
     {
         Point metres = frame_flatten(&events->frame, events->sites[site].at);
 
-        forest.spots[site] = (Spot){{metres.x, metres.y}};
+        forest.spots[site] = (ForestPoint){{metres.x, metres.y}};
         for (int i = 0; i < events->sites[site].count; i++)
             forest.site_of[event++] = site;
         host_tick_at((size_t)site);
@@ -184,7 +184,7 @@ static double *total_path_lengths(const Events *events, int trees, int64_t seed)
         for (int i = 0; i < forest.tree_count; i++)
         {
             Random random = random_stream(seed, (uint64_t)first + (uint64_t)i);
-            Spot sample[MAX_SAMPLE];
+            ForestPoint sample[MAX_SAMPLE];
 
             draw_sample(&forest, &random, sample);
             grow(&forest, &forest.trees[i], 1, 0, sample, forest.sample_size, &random);

@@ -1,11 +1,11 @@
 #include "core/studies/sensitivity.h"
 
-#include "core/engine/sums.h"
+#include "core/engine/running_sums.h"
 #include "core/host/limits.h"
 #include "core/readers/places.h"
 #include "core/readers/ranking.h"
 #include "core/readers/zones.h"
-#include "core/studies/terms.h"
+#include "core/studies/event_surfaces.h"
 
 #define LARGEST_DEFAULT_FACTOR 1.4
 
@@ -21,7 +21,7 @@ typedef struct
     CellWeights weights;
     size_t anchor_cell;
     Trial *trials;
-} Study;
+} SensitivityStudy;
 
 SensitivityOptions sensitivity_defaults(void)
 {
@@ -56,19 +56,20 @@ void sensitivity_fit_plan(const Events *events, const GridOptions *grid_options,
                     grid_cell_size(&plan->map.grid), factors.low);
 }
 
-static double weight_near(const Study *study, const Surface *surface, double score)
+static double weight_near(const SensitivityStudy *study, const Surface *surface, double score)
 {
     return band_weight(surface, &study->weights,
                        (Band){score * (1 - ROUNDING), score * (1 + ROUNDING)});
 }
 
 /* Whether rounding alone could move a cell into a zone, or past the anchor's. */
-static bool is_close_call(const Study *study, const Surface *surface, const double *floors)
+static bool is_close_call(const SensitivityStudy *study, const Surface *surface,
+                          const double *thresholds)
 {
     double score = cell_score(surface, study->anchor_cell);
 
     for (int zone = 0; zone < SENSITIVITY_ZONES; zone++)
-        if (weight_near(study, surface, floors[zone]) > 0)
+        if (weight_near(study, surface, thresholds[zone]) > 0)
             return true;
     return !isnan(score) &&
            weight_near(study, surface, score) >
@@ -76,17 +77,18 @@ static bool is_close_call(const Study *study, const Surface *surface, const doub
 }
 
 /* Fills in all but the error distances. If `wary`, it declines a close call. */
-static bool read_trial(const Study *study, const Surface *surface, bool wary, Trial *trial)
+static bool read_trial(const SensitivityStudy *study, const Surface *surface, bool wary,
+                       Trial *trial)
 {
     Levels levels = default_levels(RULE_MINMAX);
-    double floors[SENSITIVITY_ZONES];
+    double thresholds[SENSITIVITY_ZONES];
 
-    zone_floors(surface, &levels, floors);
-    if (wary && is_close_call(study, surface, floors))
+    zone_thresholds(surface, &levels, thresholds);
+    if (wary && is_close_call(study, surface, thresholds))
         return false;
     for (int i = 0; i < SENSITIVITY_ZONES; i++)
     {
-        Runs runs = band_runs(surface, zone_band(floors, i, true));
+        Runs runs = band_runs(surface, zone_band(thresholds, i, true));
         Zone zone = zone_of_runs(&surface->grid, &study->weights, &runs);
 
         trial->zones[i] = (SensitivityZone){zone.cells, zone.area, zone.barycenter, NAN};
@@ -98,7 +100,7 @@ static bool read_trial(const Study *study, const Surface *surface, bool wary, Tr
     return true;
 }
 
-static void read_afresh(const Study *study, const ProfilePlan *plan, Trial *trial)
+static void read_afresh(const SensitivityStudy *study, const ProfilePlan *plan, Trial *trial)
 {
     Surface surface = trial->events == study->events->count
                           ? profile_surface(study->events, plan, SCALE_RELATIVE)
@@ -108,7 +110,8 @@ static void read_afresh(const Study *study, const ProfilePlan *plan, Trial *tria
     surface_free(&surface);
 }
 
-static Trial *begin_trial(const Study *study, const ProfilePlan *plan, int events, int factor)
+static Trial *begin_trial(const SensitivityStudy *study, const ProfilePlan *plan, int events,
+                          int factor)
 {
     Trial *trial =
         &study->trials[(events - study->shortest) * study->options->factor_count + factor];
@@ -119,23 +122,23 @@ static Trial *begin_trial(const Study *study, const ProfilePlan *plan, int event
 }
 
 /* All the trials of one factor but the last, each from the one before. */
-static void grow_series(const Study *study, const ProfilePlan *plan, int factor)
+static void grow_series(const SensitivityStudy *study, const ProfilePlan *plan, int factor)
 {
     const Events *events = study->events;
-    Terms terms = terms_of(events, plan);
-    Surface sum = terms_empty_sum(&terms);
+    EventSurfaces terms = event_surfaces_of(events, plan);
+    Surface sum = empty_event_sum(&terms);
     Surface term = surface_new(&sum.grid, true);
     Surface narrow = surface_new(&sum.grid, false);
 
     for (int count = 1; count < events->count; count++)
     {
-        terms_fill(&terms, &events->items[count - 1], &term);
+        fill_event_surface(&terms, &events->items[count - 1], &term);
         sum_add(&sum, &term);
         if (count < study->shortest)
             continue;
 
         Trial *trial = begin_trial(study, plan, count, factor);
-        const Surface *scores = terms_scores(&sum, &narrow);
+        const Surface *scores = event_sum_scores(&sum, &narrow);
 
         if (!scores || !read_trial(study, scores, count <= FEW_EVENTS, trial))
             read_afresh(study, plan, trial);
@@ -147,7 +150,7 @@ static void grow_series(const Study *study, const ProfilePlan *plan, int factor)
 
 static void try_factor(void *context, int factor)
 {
-    const Study *study = context;
+    const SensitivityStudy *study = context;
     ProfilePlan plan = *study->plan;
 
     plan.curve =
@@ -158,7 +161,7 @@ static void try_factor(void *context, int factor)
 }
 
 /* All events at factor 1, which the trials need not include. */
-static Trial reference_trial(const Study *study, int count)
+static Trial reference_trial(const SensitivityStudy *study, int count)
 {
     Trial trial = {.events = study->events->count};
 
@@ -169,7 +172,7 @@ static Trial reference_trial(const Study *study, int count)
     return trial;
 }
 
-static void measure_errors(const Study *study, int count)
+static void measure_errors(const SensitivityStudy *study, int count)
 {
     const Point *anchor = study->options->anchor;
     Trial reference = anchor ? (Trial){0} : reference_trial(study, count);
@@ -190,10 +193,11 @@ Trial *sensitivity_trials(const Events *events, const ProfilePlan *plan,
                           const SensitivityOptions *options, int *count)
 {
     const Grid *grid = &plan->map.grid;
-    Study study = {.events = events,
-                   .plan = plan,
-                   .options = options,
-                   .shortest = options->from_event > 0 ? options->from_event : events->count};
+    SensitivityStudy study = {.events = events,
+                              .plan = plan,
+                              .options = options,
+                              .shortest =
+                                  options->from_event > 0 ? options->from_event : events->count};
     int lengths = events->count - study.shortest + 1;
 
     *count = 0;

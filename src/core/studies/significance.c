@@ -1,6 +1,6 @@
 #include "core/studies/significance.h"
 
-#include "core/engine/summit.h"
+#include "core/engine/peak_search.h"
 #include "core/geometry/median.h"
 #include "core/geometry/moments.h"
 #include "core/geometry/neighbours.h"
@@ -22,7 +22,7 @@ typedef struct
     Scatter scatter;
     ChanceOptions options;
     ChanceTest *tests;
-} Study;
+} ChanceStudy;
 
 const char *statistic_name(Statistic statistic)
 {
@@ -41,14 +41,14 @@ static double peak_score(const Events *events, const ProfilePlan *plan)
                    .metric = plan->metric};
     Scaling scaling = scale_field(&field, COMBINE_SUM, SCALE_RAW,
                                   engine_distances(&field, &plan->map.grid), false);
-    double peak = engine_summit(&field, &plan->map, scaling.wide);
+    double peak = engine_peak_score(&field, &plan->map, scaling.wide);
 
     host_free((void *)field.sources);
     return score_finish(peak, &scaling);
 }
 
 /* The observed series goes through the very steps that the random ones do. */
-static void measure(const Study *study, const Events *events, double values[STATISTIC_COUNT])
+static void measure(const ChanceStudy *study, const Events *events, double values[STATISTIC_COUNT])
 {
     ProfilePlan plan = study->plan;
     const Point *anchor = study->options.anchor;
@@ -71,7 +71,7 @@ static void measure(const Study *study, const Events *events, double values[STAT
 
 static void run_once(void *context, int run)
 {
-    const Study *study = context;
+    const ChanceStudy *study = context;
     Random random = random_stream(study->options.seed, (uint64_t)run);
     Events events = scatter_draw(&study->scatter, &random);
     double values[STATISTIC_COUNT] = {0};
@@ -165,7 +165,7 @@ bool test_against_chance(const Events *events, const ProfileOptions *profile,
                          const GridOptions *grid, const ChanceOptions *options,
                          ChanceTest tests[STATISTIC_COUNT])
 {
-    Study study = {.derives_buffer = isnan(profile->b), .options = *options, .tests = tests};
+    ChanceStudy study = {.derives_buffer = isnan(profile->b), .options = *options, .tests = tests};
     int runs = options->runs;
     double observed[STATISTIC_COUNT] = {0};
 

@@ -146,10 +146,10 @@ Ranking *arg_cached_ranking(FunctionCallInfo fcinfo)
     return &entry->ranking;
 }
 
-Search cached_search(Ranking *ranking, double score)
+SearchEffort cached_search(Ranking *ranking, double score)
 {
     MemoryContext caller = MemoryContextSwitchTo(((Entry *)ranking)->memory);
-    Search search = ranking_search(ranking, score);
+    SearchEffort search = ranking_search(ranking, score);
 
     MemoryContextSwitchTo(caller);
     return search;

@@ -23,6 +23,6 @@ bool arg_surface(FunctionCallInfo fcinfo, int position, Surface *surface);
  * do not change or free its surface.
  */
 Ranking *arg_cached_ranking(FunctionCallInfo fcinfo);
-Search cached_search(Ranking *ranking, double score);
+SearchEffort cached_search(Ranking *ranking, double score);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-#include "core/engine/passes.h"
+#include "core/engine/surface_arithmetic.h"
 #include "core/readers/raster.h"
 #include "pg/common/memory.h"
 #include "pg/common/postgis.h"

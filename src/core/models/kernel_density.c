@@ -1,4 +1,4 @@
-#include "core/models/kernels.h"
+#include "core/models/kernel_density.h"
 
 #include "core/host/host.h"
 
@@ -10,14 +10,14 @@ enum
     BATCH = 128
 };
 
-Kernels kernels_of(const Layout *layout, const KernelModel *model, double usual_spread)
+Kernels kernels_of(const StandardizedSeries *series, const KernelModel *model, double usual_spread)
 {
     double log_pull =
-        clamped(model->pull * log(usual_spread / layout->spread), -MOST_LOG_PULL, MOST_LOG_PULL);
+        clamped(model->pull * log(usual_spread / series->spread), -MOST_LOG_PULL, MOST_LOG_PULL);
 
-    return (Kernels){.layout = layout,
+    return (Kernels){.series = series,
                      .model = model,
-                     .count = layout->count + 1,
+                     .count = series->count + 1,
                      .curve = {.kind = CURVE_STUDENT,
                                .scale = 1,
                                .f = model->tails / 2 + 1,
@@ -28,14 +28,14 @@ Kernels kernels_of(const Layout *layout, const KernelModel *model, double usual_
 
 Kernel kernel_at(const Kernels *kernels, int index)
 {
-    const Layout *layout = kernels->layout;
+    const StandardizedSeries *series = kernels->series;
     const KernelModel *model = kernels->model;
 
-    if (index == layout->count)
+    if (index == series->count)
         return (Kernel){{0, 0}, kernels->wide_width, model->wide_share};
-    return (Kernel){layout->places[index],
-                    exp(kernels->log_width + model->locality * layout->log_spacings[index]),
-                    (1 - model->wide_share) * layout->shares[index]};
+    return (Kernel){series->places[index],
+                    exp(kernels->log_width + model->locality * series->log_spacings[index]),
+                    (1 - model->wide_share) * series->shares[index]};
 }
 
 double kernels_density(const Kernels *kernels, Point place)

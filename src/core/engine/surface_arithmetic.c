@@ -1,4 +1,4 @@
-#include "core/engine/passes.h"
+#include "core/engine/surface_arithmetic.h"
 
 #include "core/engine/vector.h"
 #include "core/host/host.h"

@@ -2,8 +2,8 @@
  * Reads and writes the small JSON objects that describe curves and models.
  * Every error names the argument and the key.
  */
-#ifndef GEOPROF_PG_JSON_H
-#define GEOPROF_PG_JSON_H
+#ifndef GEOPROF_JSON_H
+#define GEOPROF_JSON_H
 
 #include "postgres.h"
 

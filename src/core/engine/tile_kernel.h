@@ -2,8 +2,8 @@
  * Private to the engine: adds one source's curve at a small square lattice of places.
  * A gentle power of distance is worked out in single precision, and all else in double.
  */
-#ifndef GEOPROF_LATTICE_H
-#define GEOPROF_LATTICE_H
+#ifndef GEOPROF_TILE_KERNEL_H
+#define GEOPROF_TILE_KERNEL_H
 
 #include "core/engine/methods.h"
 #include "core/engine/tiling.h"
@@ -16,7 +16,7 @@
 typedef struct
 {
     const double *column_u, *column_v, *row_u, *row_v;
-} Lattice;
+} TilePlaces;
 
 /* The squared straight-line distance is row[j] + column[i] + row_factor[j] * column_factor[i]. */
 typedef struct
@@ -29,7 +29,7 @@ KERNEL double square(double x)
     return x * x;
 }
 
-KERNEL void chords_from(const Frame *frame, Place source, Lattice lattice, int side,
+KERNEL void chords_from(const Frame *frame, TilePlace source, TilePlaces lattice, int side,
                         Chords *restrict chords)
 {
     if (frame->ground == GROUND_PLANE)

@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "core/engine/summit.h"
+#include "core/engine/peak_search.h"
 
 static double highest_of_all_cells(const Field *field, const Map *map)
 {
@@ -48,12 +48,12 @@ static void check_random_case(int seed, int most_side)
         sources[i].at.y -= size * random_uniform(&random);
     }
 
-    double ratio = engine_summit(&field, &map, true) / highest_of_all_cells(&field, &map);
+    double ratio = engine_peak_score(&field, &map, true) / highest_of_all_cells(&field, &map);
 
     CHECK_THAT(fabs(ratio - 1) < 1e-5, "seed %d: ratio %.9g", seed, ratio);
 }
 
-TEST(the_summit_is_the_highest_of_all_cells)
+TEST(the_peak_score_is_the_highest_of_all_cells)
 {
     for (int seed = 0; seed < 600; seed++)
         check_random_case(seed, 40);

@@ -1,4 +1,4 @@
-#include "pg/json.h"
+#include "pg/common/json.h"
 
 #include "common/shortest_dec.h"
 #include "mb/pg_wchar.h"

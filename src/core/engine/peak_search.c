@@ -2,9 +2,9 @@
  * Branch and bound. No cell of a block can score more than it would with every source as near the
  * curve's peak as the block's radius allows, so most blocks are ruled out whole.
  */
-#include "core/engine/summit.h"
+#include "core/engine/peak_search.h"
 
-#include "core/engine/passes.h"
+#include "core/engine/surface_arithmetic.h"
 #include "core/engine/vector.h"
 #include "core/host/host.h"
 
@@ -34,9 +34,9 @@ typedef struct
     double bend;     /* one over the earth's radius squared, or 0 */
     Point most_step; /* between neighbouring cells, on the ground */
     double best;
-} Search;
+} PeakSearch;
 
-KERNEL Position cell_position(const Search *search, int column, int row)
+KERNEL Position cell_position(const PeakSearch *search, int column, int row)
 {
     Position across = search->columns[column];
     Position down = search->rows[row];
@@ -47,7 +47,7 @@ KERNEL Position cell_position(const Search *search, int column, int row)
 }
 
 /* For each source, the distance nearest the curve's peak that any cell of the block may have. */
-KERNEL void best_distances(const Search *search, const Block *block, double *restrict distances)
+KERNEL void best_distances(const PeakSearch *search, const Block *block, double *restrict distances)
 {
     int across = block->columns / 2;
     int down = block->rows / 2;
@@ -67,7 +67,7 @@ KERNEL void best_distances(const Search *search, const Block *block, double *res
     }
 }
 
-KERNEL void bound_kernel(const Search *search, Block *blocks, int count)
+KERNEL void bound_kernel(const PeakSearch *search, Block *blocks, int count)
 {
     const Field *field = search->field;
     size_t sources = (size_t)field->count;
@@ -86,7 +86,7 @@ KERNEL void bound_kernel(const Search *search, Block *blocks, int count)
     }
 }
 
-VECTOR_FUNCTION(bound_blocks, bound_kernel, (const Search *search, Block *blocks, int count),
+VECTOR_FUNCTION(bound_blocks, bound_kernel, (const PeakSearch *search, Block *blocks, int count),
                 (search, blocks, count))
 
 static int split(const Block *block, Block *quarters)
@@ -106,7 +106,7 @@ static int split(const Block *block, Block *quarters)
 }
 
 /* Takes the most promising quarter first, so that `best` rises early. */
-static void explore(Search *search, const Block *block)
+static void explore(PeakSearch *search, const Block *block)
 {
     const Map *map = search->map;
     Block quarters[QUARTERS];
@@ -134,7 +134,7 @@ static void explore(Search *search, const Block *block)
     }
 }
 
-static void place_cells(Search *search, const Grid *grid)
+static void place_cells(PeakSearch *search, const Grid *grid)
 {
     const Frame *frame = &grid->frame;
     /* Covers skewed axes, and the sphere's small differences from the ellipsoid. */
@@ -161,15 +161,15 @@ static void place_cells(Search *search, const Grid *grid)
     }
 }
 
-static double search_summit(const Field *field, const Map *map)
+static double search_peak(const Field *field, const Map *map)
 {
     const Grid *grid = &map->grid;
     const Frame *frame = &grid->frame;
-    Search search = {.field = field,
-                     .map = map,
-                     .columns = NEW(Position, grid->columns),
-                     .rows = NEW(Position, grid->rows),
-                     .bend = frame->ground == GROUND_PLANE ? 0 : pow(frame->radius, -2)};
+    PeakSearch search = {.field = field,
+                         .map = map,
+                         .columns = NEW(Position, grid->columns),
+                         .rows = NEW(Position, grid->rows),
+                         .bend = frame->ground == GROUND_PLANE ? 0 : pow(frame->radius, -2)};
 
     for (int i = 0; i < field->count; i++)
     {
@@ -199,10 +199,10 @@ static bool suits_search(const Field *field, const Grid *grid)
             fabs(frame->latitude) < M_PI_2 - 3 * LONGEST_CHORD);
 }
 
-double engine_summit(const Field *field, const Map *map, bool wide)
+double engine_peak_score(const Field *field, const Map *map, bool wide)
 {
     if (suits_search(field, &map->grid))
-        return search_summit(field, map);
+        return search_peak(field, map);
 
     Surface surface = surface_new(&map->grid, wide);
 

@@ -7,12 +7,12 @@
  * t is Student's density on the plane, w_i a site's share and m the events that the series is
  * worth. The integral is a sum over a ladder of scales, even in log s, so p is a mixture of rungs.
  */
-#ifndef GEOPROF_CENTER_H
-#define GEOPROF_CENTER_H
+#ifndef GEOPROF_CENTER_POSTERIOR_H
+#define GEOPROF_CENTER_POSTERIOR_H
 
 #include "core/engine/curve.h"
 #include "core/models/bayes_model.h"
-#include "core/models/layout.h"
+#include "core/models/standardized_series.h"
 
 enum
 {
@@ -52,7 +52,7 @@ typedef struct
 } Ladder;
 
 /* A few thousand lumps at most, for any usual series. The caller frees them. */
-Cloud cloud_of(const Layout *layout);
+Cloud cloud_of(const StandardizedSeries *series);
 
 double center_worth(const Cloud *cloud, const CenterModel *model);
 

@@ -1,4 +1,4 @@
-#include "core/engine/scans.h"
+#include "core/engine/cell_scans.h"
 
 #include <float.h>
 

@@ -1,4 +1,4 @@
-#include "core/models/center.h"
+#include "core/models/center_posterior.h"
 
 #include "core/host/host.h"
 #include "core/host/sort.h"
@@ -19,7 +19,7 @@ enum
 {
     MODE_STEPS = 3,
     MOST_UNLUMPED = 2000,
-    PATCHES_A_ROW = 4096 /* more than a layout can span */
+    PATCHES_A_ROW = 4096 /* more than a series can span */
 };
 
 static double patch_line(double coordinate)
@@ -27,15 +27,15 @@ static double patch_line(double coordinate)
     return round(asinh(2 * coordinate) / PATCH_SHARE);
 }
 
-Cloud cloud_of(const Layout *layout)
+Cloud cloud_of(const StandardizedSeries *series)
 {
-    size_t sites = (size_t)layout->count;
+    size_t sites = (size_t)series->count;
     Keyed *patches = NEW(Keyed, sites);
-    Cloud cloud = {NEW(Lump, sites), 0, layout->count};
+    Cloud cloud = {NEW(Lump, sites), 0, series->count};
 
     for (size_t i = 0; i < sites; i++)
     {
-        Point at = layout->places[i];
+        Point at = series->places[i];
         double patch =
             sites > MOST_UNLUMPED ? patch_line(at.y) * PATCHES_A_ROW + patch_line(at.x) : (double)i;
 
@@ -45,8 +45,8 @@ Cloud cloud_of(const Layout *layout)
     sort_keyed(patches, sites);
     for (size_t i = 0; i < sites; i++)
     {
-        Point at = layout->places[patches[i].index];
-        double share = layout->shares[patches[i].index];
+        Point at = series->places[patches[i].index];
+        double share = series->shares[patches[i].index];
 
         if (i == 0 || patches[i].key != patches[i - 1].key)
             cloud.lumps[cloud.count++] = (Lump){at, 0};

@@ -1,4 +1,4 @@
-#include "core/models/layout.h"
+#include "core/models/standardized_series.h"
 
 #include "core/geometry/median.h"
 #include "core/geometry/neighbours.h"
@@ -30,52 +30,52 @@ static double spread_of(const Events *events, const Frame *frame)
     return (roots / count) * (roots / count);
 }
 
-Point layout_place(const Layout *layout, Point point)
+Point standardized_place(const StandardizedSeries *series, Point point)
 {
-    Point metres = frame_flatten(&layout->frame, point);
+    Point metres = frame_flatten(&series->frame, point);
 
-    return (Point){clamped(metres.x / layout->spread, -FARTHEST_PLACE, FARTHEST_PLACE),
-                   clamped(metres.y / layout->spread, -FARTHEST_PLACE, FARTHEST_PLACE)};
+    return (Point){clamped(metres.x / series->spread, -FARTHEST_PLACE, FARTHEST_PLACE),
+                   clamped(metres.y / series->spread, -FARTHEST_PLACE, FARTHEST_PLACE)};
 }
 
-bool layout_of(const Events *events, Layout *layout)
+bool standardize_series(const Events *events, StandardizedSeries *series)
 {
     int count = events->site_count;
 
     if (count < 2)
         return false;
-    layout->frame =
+    series->frame =
         frame_recentered(&events->frame, center_of_minimum_distance(events, METRIC_EUCLIDEAN));
-    layout->spread = spread_of(events, &layout->frame);
-    if (!(layout->spread >= MIN_DISTANCE))
+    series->spread = spread_of(events, &series->frame);
+    if (!(series->spread >= MIN_DISTANCE))
         return false;
 
     size_t k = count > 2 ? 2 : 1;
     double *nearest = nearest_distances(events, METRIC_EUCLIDEAN, (int)k);
     double total = 0;
 
-    layout->count = count;
-    layout->places = NEW(Point, count);
-    layout->shares = NEW(double, count);
-    layout->log_spacings = NEW(double, count);
+    series->count = count;
+    series->places = NEW(Point, count);
+    series->shares = NEW(double, count);
+    series->log_spacings = NEW(double, count);
     for (int i = 0; i < count; i++)
         total += events->sites[i].weight;
     for (size_t i = 0; i < (size_t)count; i++)
     {
-        double spacing = (nearest[i * k] + nearest[i * k + k - 1]) / 2 / layout->spread;
+        double spacing = (nearest[i * k] + nearest[i * k + k - 1]) / 2 / series->spread;
 
-        layout->places[i] = layout_place(layout, events->sites[i].at);
-        layout->shares[i] = greater(events->sites[i].weight / total, 1e-100);
-        layout->log_spacings[i] = log(lesser(LEAST_SPACING + spacing, FARTHEST_PLACE));
+        series->places[i] = standardized_place(series, events->sites[i].at);
+        series->shares[i] = greater(events->sites[i].weight / total, 1e-100);
+        series->log_spacings[i] = log(lesser(LEAST_SPACING + spacing, FARTHEST_PLACE));
         host_tick_at(i);
     }
     host_free(nearest);
     return true;
 }
 
-void layout_free(Layout *layout)
+void standardized_free(StandardizedSeries *series)
 {
-    host_free(layout->places);
-    host_free(layout->shares);
-    host_free(layout->log_spacings);
+    host_free(series->places);
+    host_free(series->shares);
+    host_free(series->log_spacings);
 }

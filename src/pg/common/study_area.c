@@ -1,4 +1,4 @@
-#include "pg/study_area.h"
+#include "pg/common/study_area.h"
 
 #include "core/host/host.h"
 #include "pg/common/geometry.h"

@@ -2,8 +2,8 @@
  * Vector scans of a stretch of a surface's cells, for the readers. They do not tick, so a caller
  * hands them a few rows at a time. A cell with no data is in no range and adds to no sum.
  */
-#ifndef GEOPROF_SCANS_H
-#define GEOPROF_SCANS_H
+#ifndef GEOPROF_CELL_SCANS_H
+#define GEOPROF_CELL_SCANS_H
 
 #include "core/geometry/surface.h"
 

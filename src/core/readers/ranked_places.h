@@ -2,8 +2,8 @@
  * How a list of places fares on a surface: their order of search, and how well the surface found
  * them.
  */
-#ifndef GEOPROF_STANDINGS_H
-#define GEOPROF_STANDINGS_H
+#ifndef GEOPROF_RANKED_PLACES_H
+#define GEOPROF_RANKED_PLACES_H
 
 #include "core/readers/ranking.h"
 
@@ -13,19 +13,19 @@ typedef struct
     int rank;        /* from 1; ties share the first of their ranks, as with SQL's rank() */
     double score;    /* NaN for a miss: off the grid, or on no data */
     double distance; /* of a miss from the grid */
-} Standing;
+} RankedPlace;
 
 /* Everything but the rank, for an unwrapped place. */
-Standing place_standing(const Surface *surface, const Shape *place, int ordinal);
+RankedPlace place_on_surface(const Surface *surface, const Shape *place, int ordinal);
 
 /* Sorts and ranks: best score first, then the misses, nearest first. Ties keep their order. */
-void rank_standings(Standing *standings, size_t count);
+void rank_places(RankedPlace *ranked, size_t count);
 
 /*
  * Twice the area between the diagonal and the curve of places found against area searched, which
- * is 1 - 2 * the mean hit score. NaN for no places. Needs ranked standings, so that the sum does
+ * is 1 - 2 * the mean hit score. NaN for no places. Needs them ranked, so that the sum does
  * not depend on the places' order.
  */
-double standings_gini(Ranking *ranking, const Standing *standings, size_t count);
+double ranked_gini(Ranking *ranking, const RankedPlace *ranked, size_t count);
 
 #endif

@@ -1,4 +1,4 @@
-#include "core/engine/sums.h"
+#include "core/engine/running_sums.h"
 
 #include "core/engine/vector.h"
 #include "core/host/host.h"
@@ -22,7 +22,7 @@ typedef struct
     double factor;
     double *sum, *largest, *term;
     float *narrow;
-} Step;
+} SumStep;
 
 KERNEL void add_split(double *restrict largest, double *restrict rest, const double *restrict term,
                       double more_copies, size_t count)
@@ -42,7 +42,7 @@ KERNEL void take_out(const double *restrict largest, const double *restrict rest
         term[i] = rest[i] + (largest[i] - term[i]);
 }
 
-KERNEL void step_kernel(Step step, size_t first, size_t count)
+KERNEL void step_kernel(SumStep step, size_t first, size_t count)
 {
     if (step.kind == STEP_ADD)
         for (size_t i = first; i < first + count; i++)
@@ -56,10 +56,10 @@ KERNEL void step_kernel(Step step, size_t first, size_t count)
             step.narrow[i] = (float)(step.sum[i] * step.factor);
 }
 
-VECTOR_FUNCTION(step_piece, step_kernel, (Step step, size_t first, size_t count),
+VECTOR_FUNCTION(step_piece, step_kernel, (SumStep step, size_t first, size_t count),
                 (step, first, count))
 
-static void run_step(const Grid *grid, Step step)
+static void run_step(const Grid *grid, SumStep step)
 {
     size_t cells = grid_cells(grid);
 
@@ -72,24 +72,25 @@ static void run_step(const Grid *grid, Step step)
 
 void sum_add(Surface *sum, const Surface *term)
 {
-    run_step(&sum->grid, (Step){.kind = STEP_ADD, .sum = sum->wide, .term = term->wide});
+    run_step(&sum->grid, (SumStep){.kind = STEP_ADD, .sum = sum->wide, .term = term->wide});
 }
 
 void split_sum_add(SplitSum *sum, const Surface *term, int copies)
 {
-    run_step(&term->grid, (Step){STEP_ADD_SPLIT, copies - 1, sum->rest.wide, sum->largest.wide,
-                                 term->wide, NULL});
+    run_step(&term->grid, (SumStep){STEP_ADD_SPLIT, copies - 1, sum->rest.wide, sum->largest.wide,
+                                    term->wide, NULL});
 }
 
 void split_sum_without(const SplitSum *sum, Surface *term)
 {
     run_step(&term->grid,
-             (Step){STEP_TAKE_OUT, 0, sum->rest.wide, sum->largest.wide, term->wide, NULL});
+             (SumStep){STEP_TAKE_OUT, 0, sum->rest.wide, sum->largest.wide, term->wide, NULL});
     term->complete = sum->rest.complete;
 }
 
 void sum_narrow(const Surface *sum, double divisor, Surface *narrow)
 {
-    run_step(&sum->grid, (Step){STEP_NARROW, 1 / divisor, sum->wide, NULL, NULL, narrow->narrow});
+    run_step(&sum->grid,
+             (SumStep){STEP_NARROW, 1 / divisor, sum->wide, NULL, NULL, narrow->narrow});
     narrow->complete = sum->complete;
 }

@@ -2,16 +2,16 @@
  * A density made of Student kernels, (1 + (d / width)^2)^-(tails / 2 + 1): one on each site, and
  * last a wide one on the centre, for an offender who comes from, or moves on to, somewhere else.
  */
-#ifndef GEOPROF_KERNELS_H
-#define GEOPROF_KERNELS_H
+#ifndef GEOPROF_KERNEL_DENSITY_H
+#define GEOPROF_KERNEL_DENSITY_H
 
 #include "core/engine/curve.h"
 #include "core/models/bayes_model.h"
-#include "core/models/layout.h"
+#include "core/models/standardized_series.h"
 
 typedef struct
 {
-    const Layout *layout;
+    const StandardizedSeries *series;
     const KernelModel *model;
     int count;
     Curve curve; /* of width 1, and with a volume of 1 */
@@ -24,7 +24,7 @@ typedef struct
     double width, mass;
 } Kernel;
 
-Kernels kernels_of(const Layout *layout, const KernelModel *model, double usual_spread);
+Kernels kernels_of(const StandardizedSeries *series, const KernelModel *model, double usual_spread);
 Kernel kernel_at(const Kernels *kernels, int index);
 
 /* Per square spread. */

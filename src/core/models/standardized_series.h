@@ -2,8 +2,8 @@
  * A series as the probability models see it: on a plane about its centre, in units of its own
  * spread, so that they treat a block and a state alike.
  */
-#ifndef GEOPROF_LAYOUT_H
-#define GEOPROF_LAYOUT_H
+#ifndef GEOPROF_STANDARDIZED_SERIES_H
+#define GEOPROF_STANDARDIZED_SERIES_H
 
 #include "core/geometry/events.h"
 
@@ -15,14 +15,14 @@ typedef struct
     Point *places;
     double *shares;       /* of the total weight */
     double *log_spacings; /* of the mean distance to the two nearest sites */
-} Layout;
+} StandardizedSeries;
 
 /* False below two distinct sites. Strays do not count toward the spread. */
-bool layout_of(const Events *events, Layout *layout);
-void layout_free(Layout *layout);
+bool standardize_series(const Events *events, StandardizedSeries *series);
+void standardized_free(StandardizedSeries *series);
 
-/* A point in the events' coordinates, on the layout's plane. */
-Point layout_place(const Layout *layout, Point point);
+/* A point in the events' coordinates, on the series' plane. */
+Point standardized_place(const StandardizedSeries *series, Point point);
 
 static inline double squared_gap(Point a, Point b)
 {

@@ -2,8 +2,8 @@
  * Vector passes that build a sum of surfaces one term at a time, or take a term out of it.
  * All surfaces are wide and on one grid, unless said otherwise. NaN in a sum stays NaN.
  */
-#ifndef GEOPROF_SUMS_H
-#define GEOPROF_SUMS_H
+#ifndef GEOPROF_RUNNING_SUMS_H
+#define GEOPROF_RUNNING_SUMS_H
 
 #include "core/geometry/surface.h"
 

@@ -4,7 +4,7 @@
  */
 #include <float.h>
 
-#include "core/engine/passes.h"
+#include "core/engine/surface_arithmetic.h"
 #include "core/host/host.h"
 #include "core/readers/zones.h"
 
@@ -68,7 +68,7 @@ static void fill_histogram(Histogram *histogram, Range range)
 }
 
 /* The least score that is in this bucket or a better one. */
-static double bucket_floor(const Histogram *histogram, int bucket)
+static double bucket_threshold(const Histogram *histogram, int bucket)
 {
     uint64_t depth = ((uint64_t)(bucket + 1) << histogram->shift) - 1;
 
@@ -77,10 +77,10 @@ static double bucket_floor(const Histogram *histogram, int bucket)
     if (bucket == BUCKETS - 1 || depth >= histogram->top - ordered_bits(-DBL_MAX))
         return -(double)INFINITY;
 
-    double floor = from_ordered_bits(histogram->top - depth);
+    double threshold = from_ordered_bits(histogram->top - depth);
 
     /* No score has the bits of -0, so the least one at or above them is 0. */
-    return floor + 0.0;
+    return threshold + 0.0;
 }
 
 /*
@@ -88,9 +88,9 @@ static double bucket_floor(const Histogram *histogram, int bucket)
  * `amount` is that of all better buckets.
  */
 static int settle_bucket(const Histogram *histogram, int bucket, double amount,
-                         const Levels *levels, int next, double *floors)
+                         const Levels *levels, int next, double *thresholds)
 {
-    Band band = {bucket_floor(histogram, bucket), bucket_floor(histogram, bucket - 1)};
+    Band band = {bucket_threshold(histogram, bucket), bucket_threshold(histogram, bucket - 1)};
     Runs runs = band_runs(histogram->surface, band);
     Keyed *cells = runs_sorted(histogram->surface, &runs);
     size_t count = runs_cells(&runs);
@@ -109,14 +109,15 @@ static int settle_bucket(const Histogram *histogram, int bucket, double amount,
                 histogram->factor == 0 ? weight : -cells[taken].key * histogram->factor * weight;
             host_tick_at(taken);
         }
-        floors[next] = -cells[taken - 1].key;
+        thresholds[next] = -cells[taken - 1].key;
     }
     host_free(cells);
     host_free(runs.items);
     return next;
 }
 
-static void share_floors(const Surface *surface, Range range, const Levels *levels, double *floors)
+static void share_thresholds(const Surface *surface, Range range, const Levels *levels,
+                             double *thresholds)
 {
     Histogram histogram = {.surface = surface,
                            .weights = cell_weights(&surface->grid),
@@ -131,14 +132,14 @@ static void share_floors(const Surface *surface, Range range, const Levels *leve
 
         if (histogram.amounts[bucket] > 0 &&
             with_bucket >= levels->values[next] * histogram.total * (1 - 2 * MASS_SLACK))
-            next = settle_bucket(&histogram, bucket, amount, levels, next, floors);
+            next = settle_bucket(&histogram, bucket, amount, levels, next, thresholds);
         amount = with_bucket;
     }
     host_free(histogram.weights.rows);
 }
 
 /* The least score for which the rule's own formula, rounding included, is above the level. */
-static double minmax_floor(Range range, double level)
+static double minmax_threshold(Range range, double level)
 {
     double scale = isfinite(range.high - range.low) ? 1 : 0.5;
     uint64_t below = ordered_bits(range.low);
@@ -159,7 +160,7 @@ static double minmax_floor(Range range, double level)
     return from_ordered_bits(above);
 }
 
-bool zone_floors(const Surface *surface, const Levels *levels, double *floors)
+bool zone_thresholds(const Surface *surface, const Levels *levels, double *thresholds)
 {
     Range range = surface_range(surface);
     bool flat = range.low == range.high;
@@ -171,27 +172,28 @@ bool zone_floors(const Surface *surface, const Levels *levels, double *floors)
                   "the mass rule needs scores that are not negative, but surface has %g",
                   range.low);
     for (int i = 0; i < levels->count; i++)
-        floors[i] = levels->rule == RULE_MINMAX && !flat ? minmax_floor(range, levels->values[i])
-                                                         : range.low;
+        thresholds[i] = levels->rule == RULE_MINMAX && !flat
+                            ? minmax_threshold(range, levels->values[i])
+                            : range.low;
     if (levels->rule == RULE_MINMAX)
         return true;
     if (!flat)
-        share_floors(surface, range, levels, floors);
+        share_thresholds(surface, range, levels, thresholds);
     for (int i = 0; i < levels->count; i++)
     {
         if (levels->values[i] == 0)
-            floors[i] = INFINITY;
+            thresholds[i] = INFINITY;
         /* However little they add, the whole score takes every cell that has some. */
         if (levels->values[i] == 1 && levels->rule == RULE_MASS && !flat)
-            floors[i] = DBL_TRUE_MIN;
+            thresholds[i] = DBL_TRUE_MIN;
     }
     return true;
 }
 
-double zone_floor(const Surface *surface, Rule rule, double level)
+double zone_threshold(const Surface *surface, Rule rule, double level)
 {
-    double floor = INFINITY;
+    double threshold = INFINITY;
 
-    zone_floors(surface, &(Levels){rule, 1, &level}, &floor);
-    return floor;
+    zone_thresholds(surface, &(Levels){rule, 1, &level}, &threshold);
+    return threshold;
 }

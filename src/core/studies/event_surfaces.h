@@ -2,8 +2,8 @@
  * What the studies of many related profiles share: each event's own term of the sum, on a scale
  * common to the series, so that one profile follows from another in a pass over the grid.
  */
-#ifndef GEOPROF_TERMS_H
-#define GEOPROF_TERMS_H
+#ifndef GEOPROF_EVENT_SURFACES_H
+#define GEOPROF_EVENT_SURFACES_H
 
 #include "core/host/parallel.h"
 #include "core/models/profile.h"
@@ -20,21 +20,21 @@ typedef struct
     const Map *map;
     Field field; /* rescaled; with no sources */
     double total_weight;
-} Terms;
+} EventSurfaces;
 
-Terms terms_of(const Events *events, const ProfilePlan *plan);
+EventSurfaces event_surfaces_of(const Events *events, const ProfilePlan *plan);
 
 /* A wide surface of 0, with no data outside the map's area. */
-Surface terms_empty_sum(const Terms *terms);
+Surface empty_event_sum(const EventSurfaces *terms);
 
 /* Sets a wide surface to the event's term. */
-void terms_fill(const Terms *terms, const Event *event, Surface *term);
+void fill_event_surface(const EventSurfaces *terms, const Event *event, Surface *term);
 
 /*
  * A sum of terms as scores for the readers: `narrow`, rounded as a profile is, or the sum itself if
  * its range needs that. NULL if it is too faint to trust, and must be profiled afresh.
  */
-const Surface *terms_scores(const Surface *sum, Surface *narrow);
+const Surface *event_sum_scores(const Surface *sum, Surface *narrow);
 
 /* The profile of the first `count` events, without the one at `left_out` (or NO_EVENT). */
 Surface profile_of_part(const Events *events, const ProfilePlan *plan, int count, int left_out);

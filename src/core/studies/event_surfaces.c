@@ -1,9 +1,9 @@
-#include "core/studies/terms.h"
+#include "core/studies/event_surfaces.h"
 
 #include <string.h>
 
-#include "core/engine/passes.h"
-#include "core/engine/sums.h"
+#include "core/engine/surface_arithmetic.h"
+#include "core/engine/running_sums.h"
 
 #define MAX_PROFILES 1e6
 #define MAX_PROFILE_CELLS 1e11
@@ -11,20 +11,20 @@
 /* Past this, a thread shares one profile's cells and does not hold grids of its own. */
 #define MOST_CELLS_A_TASK 2e6
 
-/* Terms vanish under 1e-307, which a sum above this cannot feel. */
+/* EventSurfaces vanish under 1e-307, which a sum above this cannot feel. */
 #define LEAST_SUM 1e-280
 
 /* The least score, as a share of the best, that each pixel type holds. */
 #define LEAST_NARROW 1e-37
 #define LEAST_WIDE 1e-300
 
-Terms terms_of(const Events *events, const ProfilePlan *plan)
+EventSurfaces event_surfaces_of(const Events *events, const ProfilePlan *plan)
 {
-    Terms terms = {.map = &plan->map,
-                   .field = {.sources = events->sites,
-                             .count = events->site_count,
-                             .curve = plan->curve,
-                             .metric = plan->metric}};
+    EventSurfaces terms = {.map = &plan->map,
+                           .field = {.sources = events->sites,
+                                     .count = events->site_count,
+                                     .curve = plan->curve,
+                                     .metric = plan->metric}};
 
     for (int site = 0; site < events->site_count; site++)
         terms.total_weight += events->sites[site].weight;
@@ -35,7 +35,7 @@ Terms terms_of(const Events *events, const ProfilePlan *plan)
     return terms;
 }
 
-Surface terms_empty_sum(const Terms *terms)
+Surface empty_event_sum(const EventSurfaces *terms)
 {
     const Grid *grid = &terms->map->grid;
     Surface sum = surface_new(grid, true);
@@ -51,7 +51,7 @@ Surface terms_empty_sum(const Terms *terms)
     return sum;
 }
 
-void terms_fill(const Terms *terms, const Event *event, Surface *term)
+void fill_event_surface(const EventSurfaces *terms, const Event *event, Surface *term)
 {
     Site source = {event->at, greater(event->weight / terms->total_weight, 1e-307), 1, 0};
     Field field = terms->field;
@@ -61,7 +61,7 @@ void terms_fill(const Terms *terms, const Event *event, Surface *term)
     engine_fill(&field, term);
 }
 
-const Surface *terms_scores(const Surface *sum, Surface *narrow)
+const Surface *event_sum_scores(const Surface *sum, Surface *narrow)
 {
     Range range = surface_range(sum);
 

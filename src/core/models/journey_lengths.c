@@ -1,4 +1,4 @@
-#include "core/models/journeys.h"
+#include "core/models/journey_lengths.h"
 
 #include <math.h>
 
@@ -9,9 +9,10 @@
 /* Grouping moves a log-likelihood by about the square of this for each distance. */
 #define GROUP_WIDTH 1e-4
 
-static Journeys grouped(const Keyed *sorted, int count)
+static JourneyLengths grouped(const Keyed *sorted, int count)
 {
-    Journeys journeys = {NEW(double, count), NEW(double, count), 0, count, sorted[count - 1].key};
+    JourneyLengths journeys = {NEW(double, count), NEW(double, count), 0, count,
+                               sorted[count - 1].key};
 
     for (int next = 0; next < count; journeys.groups++)
     {
@@ -29,7 +30,7 @@ static Journeys grouped(const Keyed *sorted, int count)
     return journeys;
 }
 
-bool journeys_prepare(const double *distances, int count, Journeys *journeys)
+bool lengths_prepare(const double *distances, int count, JourneyLengths *journeys)
 {
     Keyed *kept = NEW(Keyed, count);
     int used = 0;
@@ -49,12 +50,12 @@ bool journeys_prepare(const double *distances, int count, Journeys *journeys)
         host_remark(REMARK_NOTICE, "No curve gives an event at the anchor itself any chance.",
                     "skipped %d of the distances for being 0", zeros);
     sort_keyed(kept, (size_t)used);
-    *journeys = used > 0 ? grouped(kept, used) : (Journeys){0};
+    *journeys = used > 0 ? grouped(kept, used) : (JourneyLengths){0};
     host_free(kept);
     return journeys->groups >= 2;
 }
 
-double journeys_log_moment(const Journeys *journeys, double around, int power)
+double lengths_log_moment(const JourneyLengths *journeys, double around, int power)
 {
     double total = 0;
 
@@ -68,7 +69,7 @@ double journeys_log_moment(const Journeys *journeys, double around, int power)
     return total / journeys->count;
 }
 
-double journeys_quantile(const Journeys *journeys, double share)
+double lengths_quantile(const JourneyLengths *journeys, double share)
 {
     double left = share * journeys->count;
     int group = 0;

@@ -2,8 +2,8 @@
  * Private to the sweep: a bundle of neighbouring grid lines, and how the runs noted on them are
  * summed and written to the surface.
  */
-#ifndef GEOPROF_BUNDLE_H
-#define GEOPROF_BUNDLE_H
+#ifndef GEOPROF_SWEEP_LINES_H
+#define GEOPROF_SWEEP_LINES_H
 
 #include "core/engine/engine.h"
 #include "core/engine/vector.h"
@@ -41,13 +41,13 @@ typedef struct
     Stroke *strokes;
     Range distances;
     bool steep; /* sum without subtraction */
-} Sweep;
+} LineSweep;
 
 typedef double Lanes[LANES];
 
 typedef struct
 {
-    const Sweep *sweep;
+    const LineSweep *sweep;
     int line;        /* of the first lane */
     int first, span; /* the positions at which the bundle meets the grid */
     Lanes *starts;   /* values that begin at a position; negative where they end, unless steep */

@@ -1,8 +1,8 @@
 /*
  * Vector passes over the scores of a surface. Cells with no data are passed over.
  */
-#ifndef GEOPROF_PASSES_H
-#define GEOPROF_PASSES_H
+#ifndef GEOPROF_SURFACE_ARITHMETIC_H
+#define GEOPROF_SURFACE_ARITHMETIC_H
 
 #include "core/geometry/surface.h"
 
