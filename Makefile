@@ -53,15 +53,17 @@ $(BUILD)/include/xlocale.h:
 	@mkdir -p $(@D)
 	@touch $@
 
+INSTALL_PARTS = $(sort $(wildcard sql/install/*.sql))
+
 # The directory is listed so that removing a part rebuilds the script too.
-$(GEOPROF_SQL): sql/install $(sort $(wildcard sql/install/*.sql))
+$(GEOPROF_SQL): sql/install $(INSTALL_PARTS)
 	@mkdir -p $(@D)
 	cat $(filter %.sql,$^) > $@
 
-# An upgrade runs as a superuser too, so it gets the install's guard.
-$(BUILD)/geoprof--%.sql: sql/install/00-guard.sql sql/upgrade/%.sql
-	@mkdir -p $(@D)
-	cat $^ > $@
+# An upgrade is the install's guard and its own steps. The last one then replays the install.
+$(BUILD)/geoprof--%.sql: sql/upgrade/%.sql $(GEOPROF_SQL)
+	cat $(firstword $(INSTALL_PARTS)) $< \
+		$(if $(filter %--$(EXTVERSION),$*),$(wordlist 2,999,$(INSTALL_PARTS))) > $@
 
 objects: $(OBJS)
 

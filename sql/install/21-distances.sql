@@ -1,39 +1,39 @@
 -- The mean nearest-neighbour distance and the centre of minimum distance.
 
-CREATE FUNCTION mnnd(
+CREATE OR REPLACE FUNCTION mnnd(
     events geometry[], metric text DEFAULT 'manhattan', distinct_sites boolean DEFAULT false)
 RETURNS float8 AS 'MODULE_PATHNAME', 'geoprof_mnnd' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
 
 COMMENT ON FUNCTION mnnd(geometry[], text, boolean)
 IS 'the mean distance from each event to its nearest other event, in metres';
 
-CREATE FUNCTION mnnd(
+CREATE OR REPLACE FUNCTION mnnd(
     events geography[], metric text DEFAULT 'manhattan', distinct_sites boolean DEFAULT false)
 RETURNS float8 AS 'MODULE_PATHNAME', 'geoprof_mnnd' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
 
 COMMENT ON FUNCTION mnnd(geography[], text, boolean)
 IS 'the mean distance from each event to its nearest other event, in metres';
 
-CREATE FUNCTION geoprof_mnnd_final(internal) RETURNS float8
+CREATE OR REPLACE FUNCTION geoprof_mnnd_final(internal) RETURNS float8
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
 
 COMMENT ON FUNCTION geoprof_mnnd_final IS 'internal: ends the mnnd aggregates';
 
-CREATE FUNCTION cmd(
+CREATE OR REPLACE FUNCTION cmd(
     events geometry[], metric text DEFAULT 'manhattan', weights float8[] DEFAULT NULL)
 RETURNS geometry AS 'MODULE_PATHNAME', 'geoprof_cmd' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
 
 COMMENT ON FUNCTION cmd(geometry[], text, float8[])
 IS 'the centre of minimum distance: the point of least total distance to the events';
 
-CREATE FUNCTION cmd(
+CREATE OR REPLACE FUNCTION cmd(
     events geography[], metric text DEFAULT 'manhattan', weights float8[] DEFAULT NULL)
 RETURNS geometry AS 'MODULE_PATHNAME', 'geoprof_cmd' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
 
 COMMENT ON FUNCTION cmd(geography[], text, float8[])
 IS 'the centre of minimum distance: the point of least total distance to the events';
 
-CREATE FUNCTION geoprof_cmd_final(internal) RETURNS geometry
+CREATE OR REPLACE FUNCTION geoprof_cmd_final(internal) RETURNS geometry
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
 
 COMMENT ON FUNCTION geoprof_cmd_final IS 'internal: ends the cmd aggregates';

@@ -1,4 +1,4 @@
-CREATE FUNCTION geoprof_clean(events geometry[]) RETURNS geometry[]
+CREATE OR REPLACE FUNCTION geoprof_clean(events geometry[]) RETURNS geometry[]
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
 
 COMMENT ON FUNCTION geoprof_clean

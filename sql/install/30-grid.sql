@@ -1,23 +1,22 @@
 -- A surface's cells as rows.
 
-CREATE FUNCTION geoprof_reader_rows(internal) RETURNS internal
+CREATE OR REPLACE FUNCTION geoprof_reader_rows(internal) RETURNS internal
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 
 COMMENT ON FUNCTION geoprof_reader_rows IS 'internal: tells the planner how many rows to expect';
 
-CREATE TYPE geoprof_cell AS (
-    id int, grid_col int, grid_row int, score float8, hit_score float8, geom geometry(Polygon));
+CALL geoprof_define_type('geoprof_cell', 'a row of geoprof_grid', $$
+    id int, grid_col int, grid_row int, score float8, hit_score float8, geom geometry(Polygon)
+$$);
 
-COMMENT ON TYPE geoprof_cell IS 'a row of geoprof_grid';
-
-CREATE FUNCTION geoprof_grid(surface raster, top float8 DEFAULT 1)
+CREATE OR REPLACE FUNCTION geoprof_grid(surface raster, top float8 DEFAULT 1)
 RETURNS SETOF geoprof_cell AS 'MODULE_PATHNAME'
 LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000 SUPPORT geoprof_reader_rows;
 
 COMMENT ON FUNCTION geoprof_grid(raster, float8)
 IS 'the cells of a surface as polygons, with their scores and hit scores';
 
-CREATE FUNCTION geoprof_grid(
+CREATE OR REPLACE FUNCTION geoprof_grid(
     events geometry[], b float8 DEFAULT NULL, f float8 DEFAULT 1.2, g float8 DEFAULT 1.2,
     weights float8[] DEFAULT NULL, metric text DEFAULT 'manhattan',
     area geometry DEFAULT NULL, cell_size float8 DEFAULT NULL, cells int DEFAULT NULL)
@@ -28,7 +27,7 @@ COMMENT ON FUNCTION geoprof_grid(
     geometry[], float8, float8, float8, float8[], text, geometry, float8, int)
 IS 'the cells of a series'' profile as polygons, with their scores and hit scores';
 
-CREATE FUNCTION geoprof_grid(
+CREATE OR REPLACE FUNCTION geoprof_grid(
     events geography[], b float8 DEFAULT NULL, f float8 DEFAULT 1.2, g float8 DEFAULT 1.2,
     weights float8[] DEFAULT NULL, metric text DEFAULT 'manhattan',
     area geometry DEFAULT NULL, cell_size float8 DEFAULT NULL, cells int DEFAULT NULL)

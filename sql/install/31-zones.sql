@@ -1,12 +1,11 @@
 -- Zones: the best cells of a surface, as polygons.
 
-CREATE TYPE geoprof_zone AS (
+CALL geoprof_define_type('geoprof_zone', 'a row of geoprof_zones', $$
     id int, name text, level float8, cells int, area float8, area_share float8, score_share float8,
-    barycenter geometry(Point), geom geometry(MultiPolygon));
+    barycenter geometry(Point), geom geometry(MultiPolygon)
+$$);
 
-COMMENT ON TYPE geoprof_zone IS 'a row of geoprof_zones';
-
-CREATE FUNCTION geoprof_zones(
+CREATE OR REPLACE FUNCTION geoprof_zones(
     surface raster, levels float8[] DEFAULT NULL, rule text DEFAULT 'area',
     nested boolean DEFAULT false)
 RETURNS SETOF geoprof_zone AS 'MODULE_PATHNAME'
@@ -14,14 +13,14 @@ LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000 SUPPORT geoprof_reader_rows;
 
 COMMENT ON FUNCTION geoprof_zones IS 'the areas of a surface to search first, best first';
 
-CREATE FUNCTION red_zone(surface raster, level float8 DEFAULT NULL, rule text DEFAULT 'minmax')
+CREATE OR REPLACE FUNCTION red_zone(surface raster, level float8 DEFAULT NULL, rule text DEFAULT 'minmax')
 RETURNS geometry AS 'MODULE_PATHNAME', 'geoprof_red_zone'
 LANGUAGE c IMMUTABLE PARALLEL SAFE COST 2000;
 
 COMMENT ON FUNCTION red_zone(raster, float8, text)
 IS 'one zone of a surface: by default the top 5% of its range of scores, which is no probability';
 
-CREATE FUNCTION red_zone(
+CREATE OR REPLACE FUNCTION red_zone(
     events geometry[], level float8 DEFAULT NULL, rule text DEFAULT 'minmax',
     b float8 DEFAULT NULL, f float8 DEFAULT 1.2, g float8 DEFAULT 1.2,
     weights float8[] DEFAULT NULL, metric text DEFAULT 'manhattan',
@@ -33,7 +32,7 @@ COMMENT ON FUNCTION red_zone(
     geometry[], float8, text, float8, float8, float8, float8[], text, geometry, float8, int)
 IS 'one zone of a series'' profile: by default the top 5% of its range of scores';
 
-CREATE FUNCTION red_zone(
+CREATE OR REPLACE FUNCTION red_zone(
     events geography[], level float8 DEFAULT NULL, rule text DEFAULT 'minmax',
     b float8 DEFAULT NULL, f float8 DEFAULT 1.2, g float8 DEFAULT 1.2,
     weights float8[] DEFAULT NULL, metric text DEFAULT 'manhattan',
@@ -45,7 +44,7 @@ COMMENT ON FUNCTION red_zone(
     geography[], float8, text, float8, float8, float8, float8[], text, geometry, float8, int)
 IS 'one zone of a series'' profile: by default the top 5% of its range of scores';
 
-CREATE FUNCTION geoprof_red_zone_final(internal) RETURNS geometry
+CREATE OR REPLACE FUNCTION geoprof_red_zone_final(internal) RETURNS geometry
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000;
 
 COMMENT ON FUNCTION geoprof_red_zone_final IS 'internal: ends the red_zone aggregates';

@@ -1,54 +1,52 @@
 -- Hit scores of places, and the peaks of a surface.
 
-CREATE FUNCTION geoprof_fixed_surface(internal) RETURNS internal
+CREATE OR REPLACE FUNCTION geoprof_fixed_surface(internal) RETURNS internal
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 
 COMMENT ON FUNCTION geoprof_fixed_surface
 IS 'internal: finds a surface that is the same on every row of a query';
 
-CREATE FUNCTION geoprof_hit_score(surface raster, place geometry) RETURNS float8
+CREATE OR REPLACE FUNCTION geoprof_hit_score(surface raster, place geometry) RETURNS float8
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10 SUPPORT geoprof_fixed_surface;
 
 COMMENT ON FUNCTION geoprof_hit_score
 IS 'the share of the area that is searched, best first, until a place is found; lower is better';
 
-CREATE TYPE geoprof_ranked_place AS (
-    ordinal int, rank int, score float8, hit_score float8, search_area float8, inside boolean);
+CALL geoprof_define_type('geoprof_ranked_place', 'a row of geoprof_rank', $$
+    ordinal int, rank int, score float8, hit_score float8, search_area float8, inside boolean
+$$);
 
-COMMENT ON TYPE geoprof_ranked_place IS 'a row of geoprof_rank';
-
-CREATE FUNCTION geoprof_rank(surface raster, places geometry[])
+CREATE OR REPLACE FUNCTION geoprof_rank(surface raster, places geometry[])
 RETURNS SETOF geoprof_ranked_place AS 'MODULE_PATHNAME'
 LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000 SUPPORT geoprof_reader_rows;
 
 COMMENT ON FUNCTION geoprof_rank IS 'places in the order in which a surface would search them';
 
-CREATE TYPE geoprof_evaluation AS (
-    hit_score float8, search_area float8, error_distance float8, inside boolean);
+CALL geoprof_define_type('geoprof_evaluation', 'the result of geoprof_evaluate', $$
+    hit_score float8, search_area float8, error_distance float8, inside boolean
+$$);
 
-COMMENT ON TYPE geoprof_evaluation IS 'the result of geoprof_evaluate';
-
-CREATE FUNCTION geoprof_evaluate(surface raster, anchor geometry) RETURNS geoprof_evaluation
+CREATE OR REPLACE FUNCTION geoprof_evaluate(surface raster, anchor geometry) RETURNS geoprof_evaluation
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500 SUPPORT geoprof_fixed_surface;
 
 COMMENT ON FUNCTION geoprof_evaluate IS 'how well a surface found a known anchor point';
 
-CREATE FUNCTION geoprof_gini(surface raster, anchors geometry[]) RETURNS float8
+CREATE OR REPLACE FUNCTION geoprof_gini(surface raster, anchors geometry[]) RETURNS float8
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 2000;
 
 COMMENT ON FUNCTION geoprof_gini
 IS 'how well a surface found several known anchors: 1 is perfect, 0 is a random search';
 
-CREATE FUNCTION geoprof_peak(surface raster) RETURNS geometry
+CREATE OR REPLACE FUNCTION geoprof_peak(surface raster) RETURNS geometry
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
 
 COMMENT ON FUNCTION geoprof_peak IS 'the centre of the best cell of a surface';
 
-CREATE TYPE geoprof_local_peak AS (rank int, score float8, hit_score float8, geom geometry(Point));
+CALL geoprof_define_type('geoprof_local_peak', 'a row of geoprof_peaks', $$
+    rank int, score float8, hit_score float8, geom geometry(Point)
+$$);
 
-COMMENT ON TYPE geoprof_local_peak IS 'a row of geoprof_peaks';
-
-CREATE FUNCTION geoprof_peaks(surface raster, n int DEFAULT 5)
+CREATE OR REPLACE FUNCTION geoprof_peaks(surface raster, n int DEFAULT 5)
 RETURNS SETOF geoprof_local_peak AS 'MODULE_PATHNAME'
 LANGUAGE c IMMUTABLE PARALLEL SAFE COST 2000 SUPPORT geoprof_reader_rows;
 

@@ -1,6 +1,6 @@
 -- The data check.
 
-CREATE FUNCTION geoprof_check(events geometry[])
+CREATE OR REPLACE FUNCTION geoprof_check(events geometry[])
 RETURNS TABLE (severity text, code text, ordinal int, message text)
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500 ROWS 3;
 

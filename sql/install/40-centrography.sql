@@ -1,12 +1,12 @@
 -- The descriptive statistics of a series.
 
-CREATE FUNCTION geoprof_mean_center(events geometry[], weights float8[] DEFAULT NULL)
+CREATE OR REPLACE FUNCTION geoprof_mean_center(events geometry[], weights float8[] DEFAULT NULL)
 RETURNS geometry AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
 
 COMMENT ON FUNCTION geoprof_mean_center(geometry[], float8[])
 IS 'the mean centre: the point of least total squared distance to the events';
 
-CREATE FUNCTION geoprof_mean_center_final(internal) RETURNS geometry
+CREATE OR REPLACE FUNCTION geoprof_mean_center_final(internal) RETURNS geometry
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
 
 COMMENT ON FUNCTION geoprof_mean_center_final IS 'internal: ends the geoprof_mean_center aggregate';
@@ -14,16 +14,15 @@ COMMENT ON FUNCTION geoprof_mean_center_final IS 'internal: ends the geoprof_mea
 CALL geoprof_define_aggregate('geoprof_mean_center(geom geometry)', 'geoprof_mean_center_final',
                               'the mean centre of a group of events');
 
-CREATE TYPE geoprof_centrography_row AS (
+CALL geoprof_define_type('geoprof_centrography_row', 'the result of geoprof_centrography', $$
     events int, sites int,
     mean_center geometry(Point), median_center geometry(Point), cmd geometry(Point),
     standard_distance float8, ellipse geometry(Polygon), circle geometry(Polygon),
     mnnd float8, nn_index float8, nn_z float8,
-    semi_major float8, semi_minor float8, azimuth float8, radius float8);
+    semi_major float8, semi_minor float8, azimuth float8, radius float8
+$$);
 
-COMMENT ON TYPE geoprof_centrography_row IS 'the result of geoprof_centrography';
-
-CREATE FUNCTION geoprof_centrography(
+CREATE OR REPLACE FUNCTION geoprof_centrography(
     events geometry[], weights float8[] DEFAULT NULL, area geometry DEFAULT NULL)
 RETURNS geoprof_centrography_row
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 1000;

@@ -1,6 +1,6 @@
 -- Tests of a series against chance.
 
-CREATE FUNCTION geoprof_score_at(
+CREATE OR REPLACE FUNCTION geoprof_score_at(
     events geometry[], place geometry, b float8 DEFAULT NULL, f float8 DEFAULT 1.2,
     g float8 DEFAULT 1.2, weights float8[] DEFAULT NULL, metric text DEFAULT 'manhattan',
     combine text DEFAULT 'sum')
@@ -8,7 +8,7 @@ RETURNS float8 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
 
 COMMENT ON FUNCTION geoprof_score_at IS 'the raw score of Rossmo''s formula at one point';
 
-CREATE FUNCTION geoprof_significance(
+CREATE OR REPLACE FUNCTION geoprof_significance(
     events geometry[], anchor geometry DEFAULT NULL, b float8 DEFAULT NULL, f float8 DEFAULT 1.2,
     g float8 DEFAULT 1.2, weights float8[] DEFAULT NULL, metric text DEFAULT 'manhattan',
     area geometry DEFAULT NULL, cell_size float8 DEFAULT NULL, cells int DEFAULT NULL,

@@ -1,4 +1,4 @@
-CREATE FUNCTION geoprof_simulate(
+CREATE OR REPLACE FUNCTION geoprof_simulate(
     anchor geometry, n int, b float8, seed bigint DEFAULT 0, shape float8 DEFAULT 3,
     pattern text DEFAULT 'bulls_eye', second_anchor geometry DEFAULT NULL)
 RETURNS geometry[]

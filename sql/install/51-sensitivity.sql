@@ -1,10 +1,9 @@
-CREATE TYPE geoprof_sensitivity_row AS (
+CALL geoprof_define_type('geoprof_sensitivity_row', 'one zone of one profile tried by geoprof_sensitivity', $$
     events int, factor float8, b float8, zone text, cells int, area float8,
-    barycenter geometry(Point), error_distance float8, hit_score float8);
+    barycenter geometry(Point), error_distance float8, hit_score float8
+$$);
 
-COMMENT ON TYPE geoprof_sensitivity_row IS 'one zone of one profile tried by geoprof_sensitivity';
-
-CREATE FUNCTION geoprof_sensitivity(
+CREATE OR REPLACE FUNCTION geoprof_sensitivity(
     events geometry[], anchor geometry DEFAULT NULL,
     b float8 DEFAULT NULL, f float8 DEFAULT 1.2, g float8 DEFAULT 1.2,
     weights float8[] DEFAULT NULL, metric text DEFAULT 'manhattan',

@@ -1,4 +1,4 @@
-CREATE FUNCTION geoprof_jackknife(
+CREATE OR REPLACE FUNCTION geoprof_jackknife(
     events geometry[],
     b float8 DEFAULT NULL, f float8 DEFAULT 1.2, g float8 DEFAULT 1.2,
     weights float8[] DEFAULT NULL, metric text DEFAULT 'manhattan',
@@ -9,7 +9,7 @@ AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000 ROWS 25;
 COMMENT ON FUNCTION geoprof_jackknife IS
     'for each event, how far the peak moves without it and how much of the best 5% stays';
 
-CREATE FUNCTION geoprof_stability(
+CREATE OR REPLACE FUNCTION geoprof_stability(
     events geometry[],
     b float8 DEFAULT NULL, f float8 DEFAULT 1.2, g float8 DEFAULT 1.2,
     weights float8[] DEFAULT NULL, metric text DEFAULT 'manhattan',

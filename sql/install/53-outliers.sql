@@ -1,4 +1,4 @@
-CREATE FUNCTION geoprof_outliers(
+CREATE OR REPLACE FUNCTION geoprof_outliers(
     events geometry[], trees int DEFAULT 100, threshold float8 DEFAULT 0.6, seed bigint DEFAULT 0)
 RETURNS TABLE (ordinal int, score float8, is_outlier boolean)
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000 ROWS 25;

@@ -1,11 +1,11 @@
 -- Decay curves, for the `decay` of geoprof_surface.
 
-CREATE FUNCTION geoprof_decay_at(decay jsonb, distance float8)
+CREATE OR REPLACE FUNCTION geoprof_decay_at(decay jsonb, distance float8)
 RETURNS float8 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10;
 
 COMMENT ON FUNCTION geoprof_decay_at IS 'the value of a decay curve at a distance in metres';
 
-CREATE FUNCTION geoprof_fit_decay(distances float8[], kind text DEFAULT NULL)
+CREATE OR REPLACE FUNCTION geoprof_fit_decay(distances float8[], kind text DEFAULT NULL)
 RETURNS jsonb AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000;
 
 COMMENT ON FUNCTION geoprof_fit_decay

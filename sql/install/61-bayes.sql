@@ -1,30 +1,30 @@
 -- Probability surfaces for the anchor and the next event, and their calibration.
 
-CREATE FUNCTION geoprof_bayes(
+CREATE OR REPLACE FUNCTION geoprof_bayes(
     events geometry[], model jsonb DEFAULT NULL, weights float8[] DEFAULT NULL,
     area geometry DEFAULT NULL, cell_size float8 DEFAULT NULL, cells int DEFAULT NULL)
 RETURNS raster AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000;
 
 COMMENT ON FUNCTION geoprof_bayes IS 'the probability density of the anchor of a series';
 
-CREATE FUNCTION geoprof_forecast(
+CREATE OR REPLACE FUNCTION geoprof_forecast(
     events geometry[], model jsonb DEFAULT NULL,
     area geometry DEFAULT NULL, cell_size float8 DEFAULT NULL, cells int DEFAULT NULL)
 RETURNS raster AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000;
 
 COMMENT ON FUNCTION geoprof_forecast IS 'the probability density of the next event of a series';
 
-CREATE FUNCTION geoprof_calibrate_add(internal, geometry[], geometry) RETURNS internal
+CREATE OR REPLACE FUNCTION geoprof_calibrate_add(internal, geometry[], geometry) RETURNS internal
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
 
 COMMENT ON FUNCTION geoprof_calibrate_add IS 'internal: adds a series to geoprof_calibrate';
 
-CREATE FUNCTION geoprof_calibrate_final(internal) RETURNS jsonb
+CREATE OR REPLACE FUNCTION geoprof_calibrate_final(internal) RETURNS jsonb
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000;
 
 COMMENT ON FUNCTION geoprof_calibrate_final IS 'internal: ends geoprof_calibrate';
 
-CREATE AGGREGATE geoprof_calibrate(events geometry[], anchor geometry) (
+CREATE OR REPLACE AGGREGATE geoprof_calibrate(events geometry[], anchor geometry) (
     SFUNC = geoprof_calibrate_add, STYPE = internal, SSPACE = 1000000,
     FINALFUNC = geoprof_calibrate_final, PARALLEL = SAFE);
 

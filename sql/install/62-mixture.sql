@@ -1,6 +1,6 @@
 -- Series with an unknown number of sources.
 
-CREATE FUNCTION geoprof_mixture(
+CREATE OR REPLACE FUNCTION geoprof_mixture(
     events geometry[], sigma float8 DEFAULT NULL,
     area geometry DEFAULT NULL, cell_size float8 DEFAULT NULL, cells int DEFAULT NULL,
     seed bigint DEFAULT 0)
@@ -9,11 +9,11 @@ RETURNS raster AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 1000
 COMMENT ON FUNCTION geoprof_mixture
 IS 'the probability density of the sources of a series, however many there are';
 
-CREATE TYPE geoprof_source AS (ordinal int, source int, probability float8, geom geometry(Point));
+CALL geoprof_define_type('geoprof_source', 'a row of geoprof_sources', $$
+    ordinal int, source int, probability float8, geom geometry(Point)
+$$);
 
-COMMENT ON TYPE geoprof_source IS 'a row of geoprof_sources';
-
-CREATE FUNCTION geoprof_sources(events geometry[], sigma float8 DEFAULT NULL, seed bigint DEFAULT 0)
+CREATE OR REPLACE FUNCTION geoprof_sources(events geometry[], sigma float8 DEFAULT NULL, seed bigint DEFAULT 0)
 RETURNS SETOF geoprof_source
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000 ROWS 30;
 

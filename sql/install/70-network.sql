@@ -1,7 +1,7 @@
 -- Both functions run a query of the caller's, which may read any table and call any function. So,
 -- like query_to_xml, they are VOLATILE and PARALLEL UNSAFE, and set no search_path.
 
-CREATE FUNCTION geoprof_network_surface(
+CREATE OR REPLACE FUNCTION geoprof_network_surface(
     events geometry[], streets text,
     b float8 DEFAULT NULL, f float8 DEFAULT 1.2, g float8 DEFAULT 1.2,
     weights float8[] DEFAULT NULL, combine text DEFAULT 'sum',
@@ -14,7 +14,7 @@ LANGUAGE c VOLATILE PARALLEL UNSAFE COST 10000;
 COMMENT ON FUNCTION geoprof_network_surface IS
     'The geographic profile of a series, with distance along the streets that a query returns';
 
-CREATE FUNCTION geoprof_network_distances(origins geometry[], destinations geometry[], streets text)
+CREATE OR REPLACE FUNCTION geoprof_network_distances(origins geometry[], destinations geometry[], streets text)
 RETURNS TABLE (origin int, destination int, distance float8)
 AS 'MODULE_PATHNAME', 'geoprof_network_distances'
 LANGUAGE c VOLATILE PARALLEL UNSAFE COST 10000;

@@ -1,6 +1,6 @@
 -- The scheduled job. It has no search_path of its own: `source` and `model` use the caller's.
 
-CREATE FUNCTION geoprof_refresh(
+CREATE OR REPLACE FUNCTION geoprof_refresh(
     target text, source text, model text DEFAULT NULL, levels float8[] DEFAULT NULL,
     rule text DEFAULT 'area', min_sites int DEFAULT 5, force boolean DEFAULT false,
     OUT computed int, OUT unchanged int, OUT removed int, OUT failed int)

@@ -1,6 +1,6 @@
 -- Layer styles for QGIS.
 
-CREATE FUNCTION geoprof_qgis_style(layer text) RETURNS text
+CREATE OR REPLACE FUNCTION geoprof_qgis_style(layer text) RETURNS text
 AS 'MODULE_PATHNAME', 'geoprof_qgis_style' LANGUAGE c IMMUTABLE PARALLEL SAFE;
 
 COMMENT ON FUNCTION geoprof_qgis_style(text) IS

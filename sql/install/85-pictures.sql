@@ -1,13 +1,13 @@
 -- A map, and a page about a series, that need nothing but a browser.
 
-CREATE FUNCTION geoprof_svg(
+CREATE OR REPLACE FUNCTION geoprof_svg(
     surface raster, events geometry[] DEFAULT NULL, places geometry[] DEFAULT NULL,
     labels text[] DEFAULT NULL, basemap geometry[] DEFAULT NULL)
 RETURNS text AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000;
 
 COMMENT ON FUNCTION geoprof_svg IS 'a surface as an SVG map, with events, places and streets';
 
-CREATE FUNCTION geoprof_report(
+CREATE OR REPLACE FUNCTION geoprof_report(
     events geometry[], title text DEFAULT NULL, surface raster DEFAULT NULL,
     places geometry[] DEFAULT NULL, labels text[] DEFAULT NULL, basemap geometry[] DEFAULT NULL,
     b float8 DEFAULT NULL, f float8 DEFAULT 1.2, g float8 DEFAULT 1.2,

@@ -1,0 +1,1 @@
+-- What replaying the install script cannot do.
