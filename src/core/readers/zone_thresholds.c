@@ -16,8 +16,9 @@ enum
     MOST_SPAN_BITS = 52 + 5
 };
 
-/* Sums of scores round, and a level that is met exactly must not take one cell more for it. */
-#define MASS_SLACK 1e-12
+/* Scores and square metres round, and a level that is met exactly must not take one cell more for
+ * it. */
+#define ROUNDING_SLACK 1e-12
 
 typedef struct
 {
@@ -83,6 +84,16 @@ static double bucket_threshold(const Histogram *histogram, int bucket)
     return threshold + 0.0;
 }
 
+/* The share of the histogram's total that a level asks for. */
+static double wanted_share(const Histogram *histogram, const Levels *levels, int index)
+{
+    double level = levels->values[index];
+
+    if (levels->rule == RULE_SIZE)
+        level /= histogram->total * histogram->weights.unit_area;
+    return levels->rule == RULE_AREA ? level : level * (1 - ROUNDING_SLACK);
+}
+
 /*
  * Settles the levels from `next` on that fall in one bucket, and returns the first that does not.
  * `amount` is that of all better buckets.
@@ -95,12 +106,12 @@ static int settle_bucket(const Histogram *histogram, int bucket, double amount,
     Keyed *cells = runs_sorted(histogram->surface, &runs);
     size_t count = runs_cells(&runs);
     double share = (amount + histogram->amounts[bucket]) / histogram->total;
-    double slack = histogram->factor == 0 ? 1 : 1 - MASS_SLACK;
 
-    for (size_t taken = 0; next < levels->count && levels->values[next] * slack <= share; next++)
+    for (size_t taken = 0; next < levels->count && wanted_share(histogram, levels, next) <= share;
+         next++)
     {
         for (; taken == 0 ||
-               (taken < count && amount / histogram->total < levels->values[next] * slack);
+               (taken < count && amount / histogram->total < wanted_share(histogram, levels, next));
              taken++)
         {
             double weight = row_weight(&histogram->weights, sorted_row(cells[taken]));
@@ -130,8 +141,9 @@ static void share_thresholds(const Surface *surface, Range range, const Levels *
     {
         double with_bucket = amount + histogram.amounts[bucket];
 
-        if (histogram.amounts[bucket] > 0 &&
-            with_bucket >= levels->values[next] * histogram.total * (1 - 2 * MASS_SLACK))
+        if (histogram.amounts[bucket] > 0 && with_bucket >= wanted_share(&histogram, levels, next) *
+                                                                histogram.total *
+                                                                (1 - ROUNDING_SLACK))
             next = settle_bucket(&histogram, bucket, amount, levels, next, thresholds);
         amount = with_bucket;
     }

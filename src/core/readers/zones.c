@@ -14,9 +14,10 @@ Levels default_levels(Rule rule)
 {
     static const double area_levels[] = {0.01, 0.05, 0.10, 0.25};
     static const double mass_levels[] = {0.50, 0.75, 0.90};
+    static const double size_levels[] = {0.25e6, 0.5e6, 1e6, 2e6};
 
-    if (rule == RULE_AREA)
-        return (Levels){rule, 4, area_levels};
+    if (rule == RULE_AREA || rule == RULE_SIZE)
+        return (Levels){rule, 4, rule == RULE_AREA ? area_levels : size_levels};
     return (Levels){rule, 3, rule == RULE_MASS ? mass_levels : minmax_levels};
 }
 
@@ -32,8 +33,12 @@ Levels checked_levels(Rule rule, double *values, int count)
 
     for (int i = 0; i < count; i++)
     {
-        if (!(values[i] >= 0 && values[i] <= 1))
-            host_fail(FAULT_ARGUMENT, "Levels are shares: write 0.05 for 5%.",
+        if (rule == RULE_SIZE && !(values[i] >= 0 && isfinite(values[i])))
+            host_fail(FAULT_ARGUMENT, "Write 500000 for half a square kilometre.",
+                      "element %d of levels must be a number of square metres, 0 or more", i + 1);
+        if (!(values[i] >= 0 && values[i] <= highest_level(rule)))
+            host_fail(FAULT_ARGUMENT,
+                      "Levels are shares: write 0.05 for 5%. For square metres, use the size rule.",
                       "element %d of levels must be a number from 0 to 1", i + 1);
         order[i] = (Keyed){sense * values[i], 0};
     }
@@ -51,6 +56,9 @@ void zone_name(Rule rule, double level, char name[ZONE_NAME_BYTES])
 
     if (rule == RULE_AREA)
         (void)snprintf(name, ZONE_NAME_BYTES, "best %.12g%%", 100 * level);
+    else if (rule == RULE_SIZE)
+        (void)snprintf(name, ZONE_NAME_BYTES, level >= 1e4 ? "best %.12g km²" : "best %.12g m²",
+                       level >= 1e4 ? level / 1e6 : level);
     else if (rule == RULE_MASS)
         (void)snprintf(name, ZONE_NAME_BYTES, "%.12g%% of score", 100 * level);
     else

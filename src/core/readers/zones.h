@@ -1,5 +1,5 @@
 /*
- * Zones: the best cells of a surface, by one of three rules. A zone is all cells from some score
+ * Zones: the best cells of a surface, by one of four rules. A zone is all cells from some score
  * up, its threshold, so tied cells stay together. Nothing here sorts the surface, and all of it may
  * be called inside a task.
  *
@@ -9,13 +9,16 @@
 #ifndef GEOPROF_ZONES_H
 #define GEOPROF_ZONES_H
 
+#include <float.h>
+
 #include "core/readers/cells.h"
 
 typedef enum
 {
     RULE_MINMAX,
     RULE_AREA,
-    RULE_MASS
+    RULE_MASS,
+    RULE_SIZE /* its levels are square metres; those of the others are shares */
 } Rule;
 
 enum
@@ -68,10 +71,15 @@ void zoning_free(Zoning *zoning);
 
 Levels default_levels(Rule rule);
 
+static inline double highest_level(Rule rule)
+{
+    return rule == RULE_SIZE ? DBL_MAX : 1;
+}
+
 /* Checks the user's levels, and sorts them in place, best first and without repeats. */
 Levels checked_levels(Rule rule, double *values, int count);
 
-/* "red", "best 5%" and the like. */
+/* "red", "best 5%", "best 0.5 km²" and the like, in UTF-8. */
 void zone_name(Rule rule, double level, char name[ZONE_NAME_BYTES]);
 
 /* Writes the threshold of each level's zone. False if the surface has no data. */
