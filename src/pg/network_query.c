@@ -1,26 +1,17 @@
 #include "pg/network_query.h"
 
-#include "access/xact.h"
 #include "catalog/pg_type.h"
-#include "executor/spi.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
-#include "utils/lsyscache.h"
 #include "utils/memutils.h"
-#include "utils/plancache.h"
 
 #include "core/host/host.h"
 #include "pg/common/geometry.h"
-#include "pg/common/postgis.h"
+#include "pg/common/query_reader.h"
 
 #define COLUMNS_HINT                                                                               \
     "The query returns geom, and may return source and target (integers), and cost and "           \
     "reverse_cost (numbers). Rename a column with AS, as in the_geom AS geom."
-
-enum
-{
-    BATCH_ROWS = 1000
-};
 
 typedef enum
 {
@@ -37,115 +28,54 @@ static const char *const column_names[COLUMN_COUNT] = {"geom", "source", "target
 
 typedef struct
 {
-    int numbers[COLUMN_COUNT]; /* in the result, from 1; 0 if it has no such column */
-    Oid types[COLUMN_COUNT];
-    Streets streets;
-    long long row; /* being read, from 1; 0 between batches */
-    MemoryContext streets_memory, row_memory;
-} StreetReader;
+    QueryColumn columns[COLUMN_COUNT];
+    bool geography;
+    QueryRows rows;
+} StreetRows;
 
-static void describe_place(void *argument)
+static void require_number(const UserQuery *query, QueryColumn column, bool whole)
 {
-    const StreetReader *reader = argument;
+    Oid type = column.type;
 
-    if (reader->row > 0)
-        errcontext("row %lld of the streets query", reader->row);
+    if (!column.number || type == INT2OID || type == INT4OID || type == INT8OID)
+        return;
+    if (whole || (type != FLOAT4OID && type != FLOAT8OID && type != NUMERICOID))
+        query_refuse_type(query, column, whole ? "an integer" : "a number");
 }
 
-static bool is_plain_select(SPIPlanPtr plan)
+static void require_partner(const QueryColumn *columns, Column column, Column partner)
 {
-    if (!SPI_is_cursor_plan(plan))
-        return false;
-
-    const CachedPlanSource *source = linitial(SPI_plan_get_plan_sources(plan));
-    const Query *query = linitial(source->query_list);
-
-    return query->commandType == CMD_SELECT && !query->hasModifyingCTE && !query->hasForUpdate;
-}
-
-static Portal open_query(const char *text)
-{
-    SPIPlanPtr plan = SPI_prepare_cursor(text, 0, NULL, CURSOR_OPT_NO_SCROLL);
-
-    if (!plan || !is_plain_select(plan))
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("streets must be one SELECT that changes and locks no row"),
-                errhint(COLUMNS_HINT));
-    return SPI_cursor_open(NULL, plan, NULL, NULL, true);
-}
-
-static bool suits(Column column, Oid type)
-{
-    bool whole = type == INT2OID || type == INT4OID || type == INT8OID;
-
-    if (column == COLUMN_GEOM)
-        return type == postgis_type("geometry") || type == postgis_type("geography");
-    if (column == COLUMN_SOURCE || column == COLUMN_TARGET)
-        return whole;
-    return whole || type == FLOAT4OID || type == FLOAT8OID || type == NUMERICOID;
-}
-
-static void find_column(StreetReader *reader, TupleDesc description, Column column)
-{
-    const char *name = column_names[column];
-
-    for (int number = 1; number <= description->natts; number++)
-    {
-        Form_pg_attribute attribute = TupleDescAttr(description, number - 1);
-
-        if (pg_strcasecmp(NameStr(attribute->attname), name) != 0)
-            continue;
-        if (reader->numbers[column])
-            host_fail(FAULT_ARGUMENT, COLUMNS_HINT, "streets returns two columns named %s", name);
-        reader->numbers[column] = number;
-        reader->types[column] = getBaseType(attribute->atttypid);
-        if (!suits(column, reader->types[column]))
-            ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                    errmsg("column %s of streets cannot be of type %s", name,
-                           format_type_be(attribute->atttypid)),
-                    errhint(COLUMNS_HINT));
-    }
-}
-
-static void require_partner(const StreetReader *reader, Column column, Column partner)
-{
-    if (reader->numbers[column] && !reader->numbers[partner])
+    if (columns[column].number && !columns[partner].number)
         host_fail(FAULT_ARGUMENT, COLUMNS_HINT, "streets returns %s but no column named %s",
                   column_names[column], column_names[partner]);
 }
 
-static void find_columns(StreetReader *reader, TupleDesc description)
+static StreetRows read_street_rows(const char *sql)
 {
-    for (Column column = 0; column < COLUMN_COUNT; column++)
-        find_column(reader, description, column);
-    if (!reader->numbers[COLUMN_GEOM])
-        host_fail(FAULT_ARGUMENT, COLUMNS_HINT, "streets returns no column named geom");
-    require_partner(reader, COLUMN_SOURCE, COLUMN_TARGET);
-    require_partner(reader, COLUMN_TARGET, COLUMN_SOURCE);
-    require_partner(reader, COLUMN_REVERSE_COST, COLUMN_COST);
-    reader->streets.numbered = reader->numbers[COLUMN_SOURCE] != 0;
-    reader->streets.costed = reader->numbers[COLUMN_COST] != 0;
-    if (reader->streets.costed && !reader->numbers[COLUMN_REVERSE_COST])
+    UserQuery query = query_describe(sql, "streets", COLUMNS_HINT);
+    StreetRows result = {.columns = {query_required_column(&query, "geom")}};
+    QueryColumn *columns = result.columns;
+
+    result.geography = query_column_is_geography(&query, columns[COLUMN_GEOM]);
+    for (Column column = COLUMN_SOURCE; column < COLUMN_COUNT; column++)
+    {
+        columns[column] = query_column(&query, column_names[column]);
+        require_number(&query, columns[column], column < COLUMN_COST);
+    }
+    require_partner(columns, COLUMN_SOURCE, COLUMN_TARGET);
+    require_partner(columns, COLUMN_TARGET, COLUMN_SOURCE);
+    require_partner(columns, COLUMN_REVERSE_COST, COLUMN_COST);
+    if (columns[COLUMN_COST].number && !columns[COLUMN_REVERSE_COST].number)
         host_remark(REMARK_WARNING,
                     "For two-way streets, return the cost again AS reverse_cost. If one-way is "
                     "meant, return -1 AS reverse_cost.",
                     "streets returns cost but no reverse_cost, so every street is one-way");
-}
-
-static Datum required_value(const StreetReader *reader, HeapTuple tuple, TupleDesc description,
-                            Column column)
-{
-    bool null = false;
-    Datum value = SPI_getbinval(tuple, description, reader->numbers[column], &null);
-
-    if (null)
-        host_fail(
-            FAULT_DATA,
-            column < COLUMN_COST
-                ? "Fill it in, or leave source and target out to join lines at shared vertices."
-                : "A closed direction has a negative cost, as in pgRouting.",
-            "%s is NULL in a row of streets", column_names[column]);
-    return value;
+    result.rows = query_read(&query, columns, COLUMN_COUNT);
+    if (result.rows.count == 0)
+        host_fail(FAULT_DATA,
+                  "Check its WHERE clause, and whether row-level security hides the rows.",
+                  "streets returned no rows");
+    return result;
 }
 
 static int64 whole_number(Datum value, Oid type)
@@ -164,112 +94,80 @@ static double any_number(Datum value, Oid type)
     return type == FLOAT4OID ? (double)DatumGetFloat4(value) : (double)whole_number(value, type);
 }
 
-static Street read_street(const StreetReader *reader, HeapTuple tuple, TupleDesc description)
+static Street read_street(const QueryColumn *columns, const NullableDatum *values)
 {
     Street street = {.costs = {-1, -1}};
 
     for (Column column = COLUMN_SOURCE; column < COLUMN_COUNT; column++)
     {
-        if (!reader->numbers[column])
+        Datum value = values[column].value;
+
+        if (!columns[column].number)
             continue;
-
-        Datum value = required_value(reader, tuple, description, column);
-
+        if (values[column].isnull)
+            host_fail(
+                FAULT_DATA,
+                column < COLUMN_COST
+                    ? "Fill it in, or leave source and target out to join lines at shared vertices."
+                    : "Fill it in with coalesce. A closed direction has a negative cost, as in "
+                      "pgRouting.",
+                "%s is NULL in a row of streets", column_names[column]);
         if (column < COLUMN_COST)
-            street.junctions[column - COLUMN_SOURCE] = whole_number(value, reader->types[column]);
+            street.junctions[column - COLUMN_SOURCE] = whole_number(value, columns[column].type);
         else
-            street.costs[column - COLUMN_COST] = any_number(value, reader->types[column]);
+            street.costs[column - COLUMN_COST] = any_number(value, columns[column].type);
     }
     return street;
 }
 
-static void read_row(StreetReader *reader, HeapTuple tuple, TupleDesc description, bool geography)
+static void name_row(void *index)
 {
-    bool null = false;
-    Datum geometry = SPI_getbinval(tuple, description, reader->numbers[COLUMN_GEOM], &null);
-    Shape shape = {0};
-
-    if (null)
-        return;
-    MemoryContextReset(reader->row_memory);
-    MemoryContextSwitchTo(reader->row_memory);
-    (geography ? shape_from_geography : shape_from_geometry)(geometry, &shape);
-    if (shape.part_count == 0)
-        return;
-    require_coordinates(&shape, &reader->streets.frame, "streets");
-
-    Street street = read_street(reader, tuple, description);
-
-    MemoryContextSwitchTo(reader->streets_memory);
-    streets_add(&reader->streets, &shape, street);
+    errcontext("row %zu of the streets query", *(const size_t *)index + 1);
 }
 
-static void read_rows(StreetReader *reader, const char *text)
+static Streets streets_from_rows(const StreetRows *from, const Frame *frame)
 {
-    SPI_connect();
+    Streets streets = {.frame = *frame,
+                       .numbered = from->columns[COLUMN_SOURCE].number != 0,
+                       .costed = from->columns[COLUMN_COST].number != 0};
+    MemoryContext memory = CurrentMemoryContext;
+    MemoryContext row_memory =
+        AllocSetContextCreate(memory, "geoprof street", ALLOCSET_DEFAULT_SIZES);
+    size_t index = 0;
+    ErrorContextCallback place = {error_context_stack, name_row, &index};
 
-    MemoryContext spi_memory = CurrentMemoryContext;
-    Portal portal = open_query(text);
-    long long rows = 0;
-
-    find_columns(reader, portal->tupDesc);
-    reader->row_memory =
-        AllocSetContextCreate(spi_memory, "geoprof street", ALLOCSET_DEFAULT_SIZES);
-
-    bool geography = reader->types[COLUMN_GEOM] != postgis_type("geometry");
-
-    for (uint64 count = BATCH_ROWS; count == BATCH_ROWS;)
+    error_context_stack = &place;
+    for (; index < from->rows.count; index++)
     {
-        SPI_cursor_fetch(portal, true, BATCH_ROWS);
+        const NullableDatum *values = query_row(&from->rows, index);
+        Shape shape = {0};
 
-        SPITupleTable *batch = SPI_tuptable;
+        CHECK_FOR_INTERRUPTS();
+        MemoryContextReset(row_memory);
+        MemoryContextSwitchTo(row_memory);
+        if (!values[COLUMN_GEOM].isnull)
+            (from->geography ? shape_from_geography
+                             : shape_from_geometry)(values[COLUMN_GEOM].value, &shape);
+        if (shape.part_count == 0)
+            continue;
+        require_coordinates(&shape, frame, "streets");
 
-        count = SPI_processed;
-        for (uint64 i = 0; i < count; i++)
-        {
-            CHECK_FOR_INTERRUPTS();
-            reader->row = ++rows;
-            read_row(reader, batch->vals[i], batch->tupdesc, geography);
-        }
-        reader->row = 0;
-        MemoryContextSwitchTo(spi_memory);
-        SPI_freetuptable(batch);
+        Street street = read_street(from->columns, values);
+
+        MemoryContextSwitchTo(memory);
+        streets_add(&streets, &shape, street);
     }
-    SPI_cursor_close(portal);
-    SPI_finish();
-    if (rows == 0)
-        host_fail(FAULT_DATA,
-                  "Check its WHERE clause, and whether row-level security hides the rows.",
-                  "streets returned no rows");
-}
-
-/* SPI's own read-only mode would still let a function in the query write. */
-static void read_without_writing(StreetReader *reader, const char *text)
-{
-    bool was_read_only = XactReadOnly;
-
-    XactReadOnly = true;
-    PG_TRY();
-    {
-        read_rows(reader, text);
-    }
-    PG_FINALLY();
-    {
-        XactReadOnly = was_read_only;
-    }
-    PG_END_TRY();
+    error_context_stack = place.previous;
+    MemoryContextSwitchTo(memory);
+    MemoryContextDelete(row_memory);
+    return streets;
 }
 
 Network arg_network(FunctionCallInfo fcinfo, int position, const Frame *frame)
 {
-    if (PG_ARGISNULL(position))
-        host_fail(FAULT_ARGUMENT, COLUMNS_HINT, "streets must be a query, not NULL");
+    StreetRows rows = read_street_rows(
+        PG_ARGISNULL(position) ? NULL : TextDatumGetCString(PG_GETARG_DATUM(position)));
+    Streets streets = streets_from_rows(&rows, frame);
 
-    StreetReader reader = {.streets = {.frame = *frame}, .streets_memory = CurrentMemoryContext};
-    ErrorContextCallback place = {error_context_stack, describe_place, &reader};
-
-    error_context_stack = &place;
-    read_without_writing(&reader, TextDatumGetCString(PG_GETARG_DATUM(position)));
-    error_context_stack = place.previous;
-    return network_build(&reader.streets);
+    return network_build(&streets);
 }

@@ -8,90 +8,34 @@
 
 #include "core/host/host.h"
 #include "pg/common/postgis.h"
+#include "pg/common/query_reader.h"
 #include "pg/refresh/statements.h"
 
 #define SOURCE_HINT "Give a query such as SELECT case_id AS series, geom FROM incidents."
 
-static Form_pg_attribute find_column(TupleDesc columns, const char *name, bool required)
+static const char *quoted_name(QueryColumn column)
 {
-    Form_pg_attribute found = NULL;
-
-    for (int i = 0; i < columns->natts; i++)
-    {
-        Form_pg_attribute column = TupleDescAttr(columns, i);
-
-        if (pg_strcasecmp(NameStr(column->attname), name) != 0)
-            continue;
-        if (found)
-            host_fail(FAULT_ARGUMENT, SOURCE_HINT, "source returns two columns named \"%s\"", name);
-        found = column;
-    }
-    if (required && !found)
-        host_fail(FAULT_ARGUMENT, SOURCE_HINT, "source returns no column named \"%s\"", name);
-    return found;
+    return column.number ? quote_identifier(column.name) : NULL;
 }
 
-static const char *quoted_name(Form_pg_attribute column)
+Source source_describe(const char *sql)
 {
-    return quote_identifier(pstrdup(NameStr(column->attname)));
-}
-
-static void describe_series(Form_pg_attribute column, Source *source)
-{
-    Oid type = getBaseType(column->atttypid);
-
-    if (get_typtype(type) == TYPTYPE_PSEUDO ||
-        !OidIsValid(lookup_type_cache(type, TYPECACHE_LT_OPR)->lt_opr))
-        host_fail(FAULT_ARGUMENT, "Cast it to text.",
-                  "column \"series\" of source has type %s, which cannot be a table's key",
-                  format_type_be(type));
-    source->series = quoted_name(column);
-    source->series_type = type;
-    source->series_collation = column->attcollation;
-}
-
-static const char *describe_geom(Form_pg_attribute column)
-{
-    Oid type = getBaseType(column->atttypid);
-
-    if (type != postgis_type("geometry") && type != postgis_type("geography"))
-        host_fail(FAULT_ARGUMENT, "ST_Point(x, y, srid) makes a geometry from coordinates.",
-                  "column \"geom\" of source has type %s, not geometry or geography",
-                  format_type_be(type));
-    return quoted_name(column);
-}
-
-static const char *describe_weight(Form_pg_attribute column)
-{
+    UserQuery query = query_describe(sql, "source", SOURCE_HINT);
+    QueryColumn series = query_required_column(&query, "series");
+    QueryColumn geom = query_required_column(&query, "geom");
+    QueryColumn weight = query_column(&query, "weight");
     Oid number = FLOAT8OID;
 
-    if (column == NULL)
-        return NULL;
-    if (!can_coerce_type(1, &column->atttypid, &number, COERCION_IMPLICIT))
-        host_fail(FAULT_ARGUMENT, "Cast it to float8, or give it another name to ignore it.",
-                  "column \"weight\" of source has type %s, which is not a number",
-                  format_type_be(column->atttypid));
-    return quoted_name(column);
-}
-
-Source source_describe(const char *query)
-{
-    const CachedPlanSource *select = statement_single_select(statement_prepare(query, 0, NULL));
-
-    if (select == NULL)
-        host_fail(FAULT_ARGUMENT, SOURCE_HINT, "source must be one SELECT query");
-
-    const RawStmt *parsed = select->raw_parse_tree;
-    const char *start = query + parsed->stmt_location;
-    Source source = {
-        .query = parsed->stmt_len > 0 ? pnstrdup(start, (Size)parsed->stmt_len) : start,
-        .sorted = linitial_node(Query, select->query_list)->sortClause != NIL,
-    };
-
-    describe_series(find_column(select->resultDesc, "series", true), &source);
-    source.geom = describe_geom(find_column(select->resultDesc, "geom", true));
-    source.weight = describe_weight(find_column(select->resultDesc, "weight", false));
-    return source;
+    if (get_typtype(series.type) == TYPTYPE_PSEUDO ||
+        !OidIsValid(lookup_type_cache(series.type, TYPECACHE_LT_OPR)->lt_opr))
+        host_fail(FAULT_ARGUMENT, "Cast it to text.",
+                  "column \"series\" of source has type %s, which cannot be a table's key",
+                  format_type_be(series.type));
+    query_column_is_geography(&query, geom);
+    if (weight.number && !can_coerce_type(1, &weight.type, &number, COERCION_IMPLICIT))
+        query_refuse_type(&query, weight, "a number");
+    return (Source){query.sql,   quoted_name(series), quoted_name(geom), quoted_name(weight),
+                    series.type, series.collation,    query.sorted};
 }
 
 /* The user's text stands on lines of its own, since it may end in a comment. */

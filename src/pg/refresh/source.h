@@ -14,7 +14,7 @@ typedef struct
     bool sorted; /* the query ends in ORDER BY */
 } Source;
 
-Source source_describe(const char *query);
+Source source_describe(const char *sql);
 
 /*
  * A query for (series, geoms, weights, fingerprint), a row for each series. The fingerprint is the
