@@ -1,26 +1,15 @@
 """Follows the tutorial as a newcomer would: its shell and SQL blocks, in an empty database."""
 
 import contextlib
-import os
-import re
-import shutil
 import sqlite3
-import subprocess
 
+from manual import missing_lines, run_tutorial
 from support import ROOT
-from test_docs import squeezed
-
-BLOCK = re.compile(r"^```(sh|sql)\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.S | re.M)
-PROGRAMS = {"sh": ["sh", "-eu"], "sql": ["psql", "-Xq", "-v", "ON_ERROR_STOP=1"]}
 
 
 def test_tutorial(empty_db, tmp_path):
-    shutil.copytree(ROOT / "docs/tutorial", tmp_path, dirs_exist_ok=True)
-    for language, commands, expected in BLOCK.findall((ROOT / "docs/tutorial.md").read_text()):
-        run = subprocess.run(PROGRAMS[language], input=commands, cwd=tmp_path, text=True,
-                             env={**os.environ, "PGDATABASE": empty_db.name}, capture_output=True)
-        assert run.returncode == 0 and "ERROR" not in run.stderr, run.stderr
-        assert set(squeezed(expected)) <= set(squeezed(run.stdout)), run.stdout
+    for _, shown, printed in run_tutorial(ROOT, empty_db, tmp_path):
+        assert not missing_lines(shown, printed), printed
 
     with contextlib.closing(sqlite3.connect(tmp_path / "plan.gpkg")) as plan:
         layers = plan.execute("SELECT table_name, geometry_type_name, srs_id "

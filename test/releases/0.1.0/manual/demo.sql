@@ -1,0 +1,61 @@
+-- A made-up harbour town in UTM zone 18N (metres), for the demo and the manual's examples.
+
+-- The same numbers from 0 to 1 on every server.
+CREATE FUNCTION pg_temp.chance(VARIADIC keys int[]) RETURNS float8
+RETURN (('x' || left(md5(keys::text), 6))::bit(24)::int + 0.5) / 2 ^ 24;
+
+CREATE FUNCTION pg_temp.place(east float8, north float8) RETURNS geometry
+RETURN ST_SetSRID(ST_Point(400000 + round(east), 4500000 + round(north)), 32618);
+
+-- Where each series was drawn around: the answer, which a real case does not have.
+CREATE TABLE anchors AS
+SELECT series, events, pg_temp.place(east, north)::geometry(Point, 32618) AS home
+FROM (VALUES (1, 12, 3200, 8100), (2, 9, 8300, 8600), (3, 22, 4100, 3900), (4, 3, 9000, 6000),
+             (5, 14, 6800, 9300), (6, 7, 2500, 5200), (7, 16, 5600, 6400))
+     AS a(series, events, east, north);
+
+CREATE TABLE incidents (
+    id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    series int NOT NULL,
+    occurred date NOT NULL,
+    geom geometry(Point, 32618)
+);
+
+INSERT INTO incidents (series, occurred, geom)
+SELECT series, date '2025-01-06' + series + 11 * n,
+       ST_Translate(home, round(trip * sin(bearing)), round(trip * cos(bearing)))
+FROM anchors, generate_series(1, events) AS n,
+     LATERAL (SELECT 450 + 2000 * pg_temp.chance(series, n, 1) ^ 2 AS trip,
+                     2 * pi() * pg_temp.chance(series, n, 2) AS bearing) AS journey
+ORDER BY series, n;
+
+CREATE TABLE suspects (id int PRIMARY KEY, name text NOT NULL, home geometry(Point, 32618));
+
+INSERT INTO suspects
+SELECT n, 'Address ' || n,
+       CASE n WHEN 12 THEN (SELECT home FROM anchors WHERE series = 7)
+              ELSE pg_temp.place(1000 + 9000 * pg_temp.chance(n, 3),
+                                 3000 + 8000 * pg_temp.chance(n, 4)) END
+FROM generate_series(1, 20) AS n;
+
+CREATE TABLE jurisdiction AS
+SELECT ST_MakeEnvelope(400000, 4500000, 412000, 4512000, 32618)::geometry(Polygon, 32618) AS geom;
+
+CREATE TABLE harbour AS
+SELECT ST_Intersection(ST_Buffer(pg_temp.place(10500, 800), 3800), geom)::geometry(Polygon, 32618)
+       AS geom
+FROM jurisdiction;
+
+-- Blocks of about 400 m, a little out of true, that stop at the water.
+CREATE TABLE streets AS
+WITH junctions AS (
+    SELECT i, j, pg_temp.place(400 * i + 120 * (pg_temp.chance(i, j, 5) - 0.5),
+                               400 * j + 120 * (pg_temp.chance(i, j, 6) - 0.5)) AS geom
+    FROM generate_series(0, 30) AS i, generate_series(0, 30) AS j
+)
+SELECT (row_number() OVER (ORDER BY a.i, a.j, b.i))::int AS id,
+       ST_MakeLine(a.geom, b.geom)::geometry(LineString, 32618) AS geom
+FROM junctions a
+CROSS JOIN (VALUES (1, 0), (0, 1)) AS step(i, j)
+JOIN junctions b ON (b.i, b.j) = (a.i + step.i, a.j + step.j)
+WHERE NOT ST_Intersects(ST_MakeLine(a.geom, b.geom), (SELECT geom FROM harbour));
