@@ -11,7 +11,7 @@ SELECT model -> 'version' AS version, model -> 'series' AS series,
        model -> 'usual_spread' AS usual_spread, geoprof_bayes(events, model) IS NOT NULL AS opens
 FROM ring, (SELECT geoprof_calibrate(events, 'POINT(0 0)') AS model FROM ring) AS calibrated;
 
-SELECT geoprof_bayes(events[1:1]) IS NULL AS thin, geoprof_forecast(NULL) IS NULL AS no_events,
+SELECT geoprof_bayes(events[1:1]) IS NULL AS thin, geoprof_forecast(NULL::geometry[]) IS NULL AS no_events,
        (SELECT geoprof_calibrate(events, NULL) IS NULL FROM ring) AS no_anchors
 FROM ring;
 

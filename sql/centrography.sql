@@ -8,4 +8,4 @@ FROM geoprof_centrography(ARRAY['MULTIPOINT(106 208, 94 192, 104 197, 96 203)'::
 SELECT ST_AsText(geoprof_mean_center(geom), 6) AS plain,
        ST_AsText(geoprof_mean_center(array_agg(geom), array_agg(weight)), 6) AS weighted
 FROM (VALUES ('POINT(0 0)'::geometry, 3::float8), ('POINT(8 4)', 1), (NULL, 9)) AS v(geom, weight);
-SELECT geoprof_centrography('{}') IS NULL AS nothing;
+SELECT geoprof_centrography('{}'::geometry[]) IS NULL AS nothing;

@@ -5,5 +5,5 @@ SELECT * FROM geoprof_check(ARRAY[
     'SRID=32618;POINT(4500000 401000)', 'SRID=32618;POINT(401000 4500000)',
     'SRID=4326;POINT(-76 40)', 'SRID=32618;LINESTRING(0 0, 1 1)',
     'SRID=32618;POINT(401000 4501000)']::geometry[]);
-SELECT * FROM geoprof_check('{}');
-SELECT count(*) FROM geoprof_check(NULL);
+SELECT * FROM geoprof_check('{}'::geometry[]);
+SELECT count(*) FROM geoprof_check(NULL::geometry[]);

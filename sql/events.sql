@@ -48,8 +48,8 @@ FROM strayed;
 SELECT ST_AsText(p) FROM strayed, unnest(geoprof_clean(e)) AS p;
 SELECT ST_AsText(p) FROM unnest(geoprof_clean(
     pg_temp.series(4326, 'MULTIPOINT(5 50, 0 0, 5.1 50)', 'POINT(5 95)', 'POINT Z (5 50.1 3)'))) AS p;
-SELECT array_dims(c), ST_AsText(c[0][2]), c[0][3] IS NULL, ST_AsText(c[1][3]), geoprof_clean('{}')
-FROM geoprof_clean('[0:1][2:3]={{POINT(1 2):POINT(NaN 0)}:{NULL:POINT(3 4)}}') AS c;
+SELECT array_dims(c), ST_AsText(c[0][2]), c[0][3] IS NULL, ST_AsText(c[1][3]), geoprof_clean('{}'::geometry[])
+FROM geoprof_clean('[0:1][2:3]={{POINT(1 2):POINT(NaN 0)}:{NULL:POINT(3 4)}}'::geometry[]) AS c;
 
 -- The hint offers only what the model takes.
 SELECT geoprof_surface(e, decay => '{"kind": "exponential", "scale": 500}') FROM strayed;

@@ -10,7 +10,7 @@ SELECT DISTINCT share FROM unnest(ST_DumpValues(geoprof_stability(:events, 100),
 SELECT (SELECT count(*) FROM geoprof_jackknife(ARRAY[ST_Point(1, 1)], 100)) AS one_event,
        (SELECT count(*) FROM geoprof_jackknife(:events)) AS no_b,
        num_nulls(geoprof_stability(ARRAY[ST_Point(1, 1)], 100), geoprof_stability(:events),
-                 geoprof_stability(NULL));
+                 geoprof_stability(NULL::geometry[]));
 
 SELECT geoprof_stability(:events, 100, level => 5);
 SELECT geoprof_stability(:events, 100, rule => 'best');

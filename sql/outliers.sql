@@ -12,7 +12,7 @@ FROM series, unnest('{0, 1}'::float8[]) threshold, geoprof_outliers(events, thre
 GROUP BY 1 ORDER BY 1;
 
 SELECT * FROM geoprof_outliers(ARRAY[ST_Point(1, 1)]);
-SELECT count(*) FROM geoprof_outliers(NULL);
+SELECT count(*) FROM geoprof_outliers(NULL::geometry[]);
 
 SELECT geoprof_outliers(events, trees => 0) FROM series;
 SELECT geoprof_outliers(events, trees => 100001) FROM series;

@@ -12,7 +12,7 @@ SELECT geoprof_svg(geoprof_surface(events), events, events[1:1], '{Mill}') LIKE 
        AS labelled
 FROM picture_series;
 
-SELECT geoprof_svg(NULL) IS NULL AS no_surface, geoprof_report(NULL) IS NULL AS no_events;
+SELECT geoprof_svg(NULL) IS NULL AS no_surface, geoprof_report(NULL::geometry[]) IS NULL AS no_events;
 
 \set VERBOSITY terse
 SELECT geoprof_report(events, places => events, labels => '{one}') FROM picture_series;

@@ -13,7 +13,7 @@ SELECT (SELECT count(*) FROM geoprof_sensitivity(:events)) AS by_default,
        (SELECT count(*) FROM geoprof_sensitivity(:events, factors => '{}')) AS no_factors,
        (SELECT count(*) FROM geoprof_sensitivity(:events, from_event => 5)) AS too_short,
        (SELECT count(*) FROM geoprof_sensitivity(ARRAY[ST_Point(1, 1)])) AS no_b,
-       (SELECT count(*) FROM geoprof_sensitivity(NULL)) AS no_events;
+       (SELECT count(*) FROM geoprof_sensitivity(NULL::geometry[])) AS no_events;
 
 SELECT count(*) FROM geoprof_sensitivity(:events, b => 300, cell_size => 100, factors => '{0.1}');
 

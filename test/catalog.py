@@ -8,6 +8,13 @@ from support import points
 PLACES = [(400100, 4500200), (401900, 4500400), (401200, 4501800), (400400, 4501300),
           (401500, 4501100), (400900, 4500600), (400700, 4501700)]
 EVENTS = points(PLACES, 32618)
+DATED_EVENTS = f"""ARRAY(
+    SELECT geoprof_event(p, 'case ' || i, timestamp '2024-03-01 21:30' + i * i * interval '31 hours',
+                         traits => jsonb_build_object('entry', mod(i, 2), 'taken', ARRAY['cash']))
+    FROM unnest({EVENTS}) WITH ORDINALITY AS e(p, i))"""
+NAMED_PLACES = f"""ARRAY(
+    SELECT geoprof_place(p, i / 2, 'Address ' || i, traits => jsonb_build_object('entry', mod(i, 3)))
+    FROM unnest({EVENTS}) WITH ORDINALITY AS e(p, i))"""
 POINT = "ST_Point(401000, 4501000, 32618)"
 SURFACE = f"geoprof_surface({EVENTS}, cells => 400)"
 STREETS = """$$SELECT ST_Segmentize(ST_SetSRID(line, 32618), 250) AS geom
@@ -26,10 +33,15 @@ REQUIRED = {
     "distance": "100", "n": "5", "geom": "event",
     "geometry[]": EVENTS, "geometry": POINT, "raster": SURFACE, "double precision": "1",
     "geography[]": f"ARRAY(SELECT ST_Transform(p, 4326) FROM unnest({EVENTS}) AS p)",
-    "bigint": "0"}
+    "geoprof_event[]": DATED_EVENTS, "geoprof_place[]": NAMED_PLACES,
+    "geography": f"ST_Transform({POINT}, 4326)", "bigint": "0"}
 
 # Optional arguments that keep a call quick.
 SMALL = {"cells": "400", "runs": "19", "trees": "10"}
+
+
+def typed(value, kind):
+    return value if kind in ('"any"', "anycompatible") else f"({value})::{kind}"
 
 
 @dataclass
@@ -50,15 +62,16 @@ class Function:
         pairs = list(zip(self.names, self.types))
         values = {name: REQUIRED.get(name) or REQUIRED[kind]
                   for name, kind in pairs[:self.required]}
-        if self.types[0] == "geography":
+        if "geom" in values and not self.is_aggregate:
+            values["geom"] = REQUIRED[self.types[0]]
+        elif self.types[0] == "geography":
             values["geom"] = "ST_Transform(event, 4326)"
         return values | {name: SMALL[name] for name in self.names if name in SMALL}
 
     def query(self, changes=None, source=EVENTS):
         """A query for the function's rows, or its value. An aggregate runs over `source`."""
         values = self.arguments() | (changes or {})
-        form = "({1})::{2}" if self.is_aggregate else "{0} => ({1})::{2}"
-        listed = ", ".join(form.format(name, values[name], kind)
+        listed = ", ".join(("" if self.is_aggregate else f"{name} => ") + typed(values[name], kind)
                            for name, kind in zip(self.names, self.types) if name in values)
         if self.is_aggregate:
             return f"SELECT {self.name}({listed}) FROM unnest({source}) AS event"

@@ -12,6 +12,8 @@ AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 20;
 CREATE OR REPLACE FUNCTION geoprof_collect(internal, "any", float8, float8, float8, float8) RETURNS internal
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 20;
 
+CREATE OR REPLACE FUNCTION geoprof_collect(internal, "any", float8, float8, float8, text)
+RETURNS internal AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 20;
 CREATE OR REPLACE FUNCTION geoprof_collect_weighted(internal, "any", float8, float8, float8, float8)
 RETURNS internal AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 20;
 
@@ -32,6 +34,8 @@ COMMENT ON FUNCTION geoprof_collect(internal, "any", "any") IS 'internal: collec
 COMMENT ON FUNCTION geoprof_collect(internal, "any", float8, float8, float8)
 IS 'internal: collects events';
 COMMENT ON FUNCTION geoprof_collect(internal, "any", float8, float8, float8, float8)
+IS 'internal: collects events';
+COMMENT ON FUNCTION geoprof_collect(internal, "any", float8, float8, float8, text)
 IS 'internal: collects events';
 COMMENT ON FUNCTION geoprof_collect_weighted(internal, "any", float8, float8, float8, float8)
 IS 'internal: collects weighted events';

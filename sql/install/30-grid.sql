@@ -18,22 +18,13 @@ IS 'the cells of a surface as polygons, with their scores and hit scores';
 
 CREATE OR REPLACE FUNCTION geoprof_grid(
     events geometry[], b float8 DEFAULT NULL, f float8 DEFAULT 1.2, g float8 DEFAULT 1.2,
-    weights float8[] DEFAULT NULL, metric text DEFAULT 'manhattan',
+    weights float8[] DEFAULT NULL, metric text DEFAULT NULL,
     area geometry DEFAULT NULL, cell_size float8 DEFAULT NULL, cells int DEFAULT NULL)
 RETURNS SETOF geoprof_cell AS 'MODULE_PATHNAME', 'geoprof_grid_of_events'
 LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000 SUPPORT geoprof_reader_rows;
 
-COMMENT ON FUNCTION geoprof_grid(
-    geometry[], float8, float8, float8, float8[], text, geometry, float8, int)
-IS 'the cells of a series'' profile as polygons, with their scores and hit scores';
+CALL geoprof_define_forms(
+    'geoprof_grid',
+    'the cells of a series'' profile as polygons, with their scores and hit scores',
+    geography => true);
 
-CREATE OR REPLACE FUNCTION geoprof_grid(
-    events geography[], b float8 DEFAULT NULL, f float8 DEFAULT 1.2, g float8 DEFAULT 1.2,
-    weights float8[] DEFAULT NULL, metric text DEFAULT 'manhattan',
-    area geometry DEFAULT NULL, cell_size float8 DEFAULT NULL, cells int DEFAULT NULL)
-RETURNS SETOF geoprof_cell AS 'MODULE_PATHNAME', 'geoprof_grid_of_events'
-LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000 SUPPORT geoprof_reader_rows;
-
-COMMENT ON FUNCTION geoprof_grid(
-    geography[], float8, float8, float8, float8[], text, geometry, float8, int)
-IS 'the cells of a series'' profile as polygons, with their scores and hit scores';

@@ -23,45 +23,21 @@ IS 'one zone of a surface: by default the top 5% of its range of scores, which i
 CREATE OR REPLACE FUNCTION red_zone(
     events geometry[], level float8 DEFAULT NULL, rule text DEFAULT 'minmax',
     b float8 DEFAULT NULL, f float8 DEFAULT 1.2, g float8 DEFAULT 1.2,
-    weights float8[] DEFAULT NULL, metric text DEFAULT 'manhattan',
+    weights float8[] DEFAULT NULL, metric text DEFAULT NULL,
     area geometry DEFAULT NULL, cell_size float8 DEFAULT NULL, cells int DEFAULT NULL)
 RETURNS geometry AS 'MODULE_PATHNAME', 'geoprof_red_zone_of_events'
 LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000;
 
-COMMENT ON FUNCTION red_zone(
-    geometry[], float8, text, float8, float8, float8, float8[], text, geometry, float8, int)
-IS 'one zone of a series'' profile: by default the top 5% of its range of scores';
-
-CREATE OR REPLACE FUNCTION red_zone(
-    events geography[], level float8 DEFAULT NULL, rule text DEFAULT 'minmax',
-    b float8 DEFAULT NULL, f float8 DEFAULT 1.2, g float8 DEFAULT 1.2,
-    weights float8[] DEFAULT NULL, metric text DEFAULT 'manhattan',
-    area geometry DEFAULT NULL, cell_size float8 DEFAULT NULL, cells int DEFAULT NULL)
-RETURNS geometry AS 'MODULE_PATHNAME', 'geoprof_red_zone_of_events'
-LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000;
-
-COMMENT ON FUNCTION red_zone(
-    geography[], float8, text, float8, float8, float8, float8[], text, geometry, float8, int)
-IS 'one zone of a series'' profile: by default the top 5% of its range of scores';
+CALL geoprof_define_forms(
+    'red_zone',
+    'one zone of a series'' profile: by default the top 5% of its range of scores',
+    geography => true);
 
 CREATE OR REPLACE FUNCTION geoprof_red_zone_final(internal) RETURNS geometry
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000;
 
 COMMENT ON FUNCTION geoprof_red_zone_final IS 'internal: ends the red_zone aggregates';
 
-DO $$
-DECLARE
-    place text;
-    settings text;
-BEGIN
-    FOREACH place IN ARRAY ARRAY['geometry', 'geography'] LOOP
-        FOREACH settings IN ARRAY ARRAY[
-            '', ', level float8', ', level float8, b float8, f float8, g float8']
-        LOOP
-            CALL geoprof_define_aggregate(
-                pg_catalog.format('red_zone(geom %s%s)', place, settings),
-                'geoprof_red_zone_final', 'the red zone of a group of events');
-        END LOOP;
-    END LOOP;
-END
-$$;
+CALL geoprof_define_aggregates(
+    'red_zone', 'the red zone of a group of events',
+    ARRAY['', ', level float8', ', level float8, b float8, f float8, g float8']);

@@ -20,7 +20,14 @@ CREATE OR REPLACE FUNCTION geoprof_rank(surface raster, places geometry[])
 RETURNS SETOF geoprof_ranked_place AS 'MODULE_PATHNAME'
 LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000 SUPPORT geoprof_reader_rows;
 
-COMMENT ON FUNCTION geoprof_rank IS 'places in the order in which a surface would search them';
+CALL geoprof_define_type('geoprof_place_rank', 'a row of geoprof_rank', $$
+    ordinal int, id text, label text, rank int, score float8, hit_score float8, search_area float8,
+    inside boolean
+$$);
+CALL geoprof_define_forms(
+    'geoprof_rank',
+    'places in the order in which a surface would search them',
+    result => 'SETOF geoprof_place_rank');
 
 CALL geoprof_define_type('geoprof_evaluation', 'the result of geoprof_evaluate', $$
     hit_score float8, search_area float8, error_distance float8, inside boolean
@@ -34,8 +41,9 @@ COMMENT ON FUNCTION geoprof_evaluate IS 'how well a surface found a known anchor
 CREATE OR REPLACE FUNCTION geoprof_gini(surface raster, anchors geometry[]) RETURNS float8
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 2000;
 
-COMMENT ON FUNCTION geoprof_gini
-IS 'how well a surface found several known anchors: 1 is perfect, 0 is a random search';
+CALL geoprof_define_forms(
+    'geoprof_gini',
+    'how well a surface found several known anchors: 1 is perfect, 0 is a random search');
 
 CREATE OR REPLACE FUNCTION geoprof_peak(surface raster) RETURNS geometry
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;

@@ -3,16 +3,17 @@
 CREATE OR REPLACE FUNCTION geoprof_mean_center(events geometry[], weights float8[] DEFAULT NULL)
 RETURNS geometry AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
 
-COMMENT ON FUNCTION geoprof_mean_center(geometry[], float8[])
-IS 'the mean centre: the point of least total squared distance to the events';
+CALL geoprof_define_forms(
+    'geoprof_mean_center',
+    'the mean centre: the point of least total squared distance to the events');
 
 CREATE OR REPLACE FUNCTION geoprof_mean_center_final(internal) RETURNS geometry
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
 
 COMMENT ON FUNCTION geoprof_mean_center_final IS 'internal: ends the geoprof_mean_center aggregate';
 
-CALL geoprof_define_aggregate('geoprof_mean_center(geom geometry)', 'geoprof_mean_center_final',
-                              'the mean centre of a group of events');
+CALL geoprof_define_aggregates(
+    'geoprof_mean_center', 'the mean centre of a group of events', ARRAY['']);
 
 CALL geoprof_define_type('geoprof_centrography_row', 'the result of geoprof_centrography', $$
     events int, sites int,
@@ -27,5 +28,6 @@ CREATE OR REPLACE FUNCTION geoprof_centrography(
 RETURNS geoprof_centrography_row
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 1000;
 
-COMMENT ON FUNCTION geoprof_centrography
-IS 'the centres, spread and spacing of a series, in straight-line metres';
+CALL geoprof_define_forms(
+    'geoprof_centrography',
+    'the centres, spread and spacing of a series, in straight-line metres');

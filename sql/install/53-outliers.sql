@@ -3,5 +3,10 @@ CREATE OR REPLACE FUNCTION geoprof_outliers(
 RETURNS TABLE (ordinal int, score float8, is_outlier boolean)
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000 ROWS 25;
 
-COMMENT ON FUNCTION geoprof_outliers IS
-    'how isolated each event is from its series, by an isolation forest';
+CALL geoprof_define_type('geoprof_outlier', 'a row of geoprof_outliers', $$
+    ordinal int, id text, score float8, is_outlier boolean
+$$);
+CALL geoprof_define_forms(
+    'geoprof_outliers',
+    'how isolated each event is from its series, by an isolation forest',
+    result => 'SETOF geoprof_outlier');

@@ -5,16 +5,21 @@ CREATE OR REPLACE FUNCTION geoprof_bayes(
     area geometry DEFAULT NULL, cell_size float8 DEFAULT NULL, cells int DEFAULT NULL)
 RETURNS raster AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000;
 
-COMMENT ON FUNCTION geoprof_bayes IS 'the probability density of the anchor of a series';
+CALL geoprof_define_forms(
+    'geoprof_bayes',
+    'the probability density of the anchor of a series');
 
 CREATE OR REPLACE FUNCTION geoprof_forecast(
     events geometry[], model jsonb DEFAULT NULL,
     area geometry DEFAULT NULL, cell_size float8 DEFAULT NULL, cells int DEFAULT NULL)
 RETURNS raster AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000;
 
-COMMENT ON FUNCTION geoprof_forecast IS 'the probability density of the next event of a series';
+CALL geoprof_define_forms(
+    'geoprof_forecast',
+    'the probability density of the next event of a series');
 
-CREATE OR REPLACE FUNCTION geoprof_calibrate_add(internal, geometry[], geometry) RETURNS internal
+CREATE OR REPLACE FUNCTION geoprof_calibrate_add(state internal, events geometry[], anchor geometry)
+RETURNS internal
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
 
 COMMENT ON FUNCTION geoprof_calibrate_add IS 'internal: adds a series to geoprof_calibrate';

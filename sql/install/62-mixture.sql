@@ -6,8 +6,9 @@ CREATE OR REPLACE FUNCTION geoprof_mixture(
     seed bigint DEFAULT 0)
 RETURNS raster AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000;
 
-COMMENT ON FUNCTION geoprof_mixture
-IS 'the probability density of the sources of a series, however many there are';
+CALL geoprof_define_forms(
+    'geoprof_mixture',
+    'the probability density of the sources of a series, however many there are');
 
 CALL geoprof_define_type('geoprof_source', 'a row of geoprof_sources', $$
     ordinal int, source int, probability float8, geom geometry(Point)
@@ -17,5 +18,10 @@ CREATE OR REPLACE FUNCTION geoprof_sources(events geometry[], sigma float8 DEFAU
 RETURNS SETOF geoprof_source
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000 ROWS 30;
 
-COMMENT ON FUNCTION geoprof_sources
-IS 'for each event, its likeliest source, how sure that is, and where the source lies';
+CALL geoprof_define_type('geoprof_event_source', 'a row of geoprof_sources', $$
+    ordinal int, id text, source int, probability float8, geom geometry(Point)
+$$);
+CALL geoprof_define_forms(
+    'geoprof_sources',
+    'for each event, its likeliest source, how sure that is, and where the source lies',
+    result => 'SETOF geoprof_event_source');

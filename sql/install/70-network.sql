@@ -11,8 +11,9 @@ RETURNS raster
 AS 'MODULE_PATHNAME', 'geoprof_network_surface'
 LANGUAGE c VOLATILE PARALLEL UNSAFE COST 10000;
 
-COMMENT ON FUNCTION geoprof_network_surface IS
-    'The geographic profile of a series, with distance along the streets that a query returns';
+CALL geoprof_define_forms(
+    'geoprof_network_surface',
+    'The geographic profile of a series, with distance along the streets that a query returns');
 
 CREATE OR REPLACE FUNCTION geoprof_network_distances(origins geometry[], destinations geometry[], streets text)
 RETURNS TABLE (origin int, destination int, distance float8)

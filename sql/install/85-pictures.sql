@@ -5,15 +5,18 @@ CREATE OR REPLACE FUNCTION geoprof_svg(
     labels text[] DEFAULT NULL, basemap geometry[] DEFAULT NULL)
 RETURNS text AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000;
 
-COMMENT ON FUNCTION geoprof_svg IS 'a surface as an SVG map, with events, places and streets';
+CALL geoprof_define_forms(
+    'geoprof_svg',
+    'a surface as an SVG map, with events, places and streets');
 
 CREATE OR REPLACE FUNCTION geoprof_report(
     events geometry[], title text DEFAULT NULL, surface raster DEFAULT NULL,
     places geometry[] DEFAULT NULL, labels text[] DEFAULT NULL, basemap geometry[] DEFAULT NULL,
     b float8 DEFAULT NULL, f float8 DEFAULT 1.2, g float8 DEFAULT 1.2,
-    weights float8[] DEFAULT NULL, metric text DEFAULT 'manhattan',
+    weights float8[] DEFAULT NULL, metric text DEFAULT NULL,
     area geometry DEFAULT NULL, cell_size float8 DEFAULT NULL, cells int DEFAULT NULL)
 RETURNS text AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000;
 
-COMMENT ON FUNCTION geoprof_report
-IS 'a series as one self-contained HTML page: map, zones, ranked places and checks';
+CALL geoprof_define_forms(
+    'geoprof_report',
+    'a series as one self-contained HTML page: map, zones, ranked places and checks');

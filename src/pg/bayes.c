@@ -1,118 +1,27 @@
 /*
- * The probability surfaces, their calibration, and the stored form of a model.
+ * The probability surfaces, and their calibration.
  */
 #include "pg/common/function.h"
 
 #include "core/host/host.h"
-#include "core/host/limits.h"
 #include "core/models/bayes.h"
 #include "core/models/calibration.h"
-#include "pg/common/arguments.h"
+#include "pg/common/bayes_json.h"
 #include "pg/common/event_reader.h"
-#include "pg/common/raster_writer.h"
-#include "pg/common/json.h"
+#include "pg/common/geometry.h"
+#include "pg/common/model_reader.h"
 
 /* A series' anchor at (0, 0) is a failed geocode unless a site is within this many metres of it. */
 #define NEAR_ORIGIN 200e3
 
-enum
-{
-    MOST_PARAMETERS = 8
-};
-
-static void read_part(const JsonObject *model, const char *key, const Parameter *parameters,
-                      void *part)
-{
-    JsonObject object = json_member(model, key);
-    const char *names[MOST_PARAMETERS + 1] = {0};
-
-    for (int i = 0; parameters[i].name; i++)
-        names[i] = parameters[i].name;
-    json_allow_keys(&object, names);
-    for (const Parameter *parameter = parameters; parameter->name; parameter++)
-        *parameter_in(part, parameter) =
-            json_number(&object, parameter->name, NAN, parameter->low, parameter->high);
-}
-
-static BayesModel arg_model(FunctionCallInfo fcinfo, int position)
-{
-    static const char *const keys[] = {"version",    "series", "usual_spread", "center", "anchor",
-                                       "next_event", NULL};
-    BayesModel model = default_model;
-    JsonObject json;
-
-    if (!arg_json(fcinfo, position, "model",
-                  "Give a result of geoprof_calibrate, or NULL for the default model.", &json))
-        return model;
-
-    /* First, since a later version may have other keys. */
-    double version = json_number(&json, "version", NAN, 1, PG_INT32_MAX);
-
-    if (version != MODEL_VERSION)
-        host_fail(FAULT_ARGUMENT, "Upgrade geoprof, or run geoprof_calibrate again.",
-                  "model has version %.10g, and this geoprof reads only version %d", version,
-                  MODEL_VERSION);
-    json_allow_keys(&json, keys);
-    model.series = (int)json_number(&json, "series", NAN, 0, PG_INT32_MAX);
-    model.usual_spread = json_number(&json, "usual_spread", NAN, MIN_DISTANCE, MAX_COORDINATE);
-    read_part(&json, "center", center_parameters, &model.center);
-    read_part(&json, "anchor", kernel_parameters, &model.anchor);
-    read_part(&json, "next_event", kernel_parameters, &model.next_event);
-    return model;
-}
-
-/* More digits than these would be noise. */
-static double rounded(double value)
-{
-    return strtod(psprintf("%.3g", value), NULL);
-}
-
-static void append_part(StringInfo json, const char *key, const Parameter *parameters, void *part)
-{
-    json_append_key(json, key);
-    appendStringInfoChar(json, '{');
-    for (const Parameter *parameter = parameters; parameter->name; parameter++)
-        json_append_number(json, parameter->name, rounded(*parameter_in(part, parameter)));
-    appendStringInfoChar(json, '}');
-}
-
-static Datum model_result(BayesModel model)
-{
-    StringInfoData json;
-
-    initStringInfo(&json);
-    appendStringInfo(&json, "{\"version\": %d, \"series\": %d", MODEL_VERSION, model.series);
-    json_append_number(&json, "usual_spread", rounded(model.usual_spread));
-    append_part(&json, "center", center_parameters, &model.center);
-    append_part(&json, "anchor", kernel_parameters, &model.anchor);
-    append_part(&json, "next_event", kernel_parameters, &model.next_event);
-    appendStringInfoChar(&json, '}');
-    return jsonb_from_text(json.data);
-}
-
-static Datum density_raster(FunctionCallInfo fcinfo, Question question, int weights, int grid)
-{
-    BayesModel model = arg_model(fcinfo, 1);
-    GridOptions options = arg_grid(fcinfo, grid, NULL);
-    Events events;
-    Surface surface;
-
-    if (!arg_events(fcinfo, 0, weights, &events))
-        PG_RETURN_NULL();
-    options.area = arg_area(fcinfo, grid, &events.frame);
-    if (!bayes_surface(&events, &model, question, &options, &surface))
-        PG_RETURN_NULL();
-    return raster_from_surface(&surface);
-}
-
 SQL_FUNCTION(geoprof_bayes)
 {
-    return density_raster(fcinfo, QUESTION_ANCHOR, 2, 3);
+    return model_raster(fcinfo, bayes_model(arg_bayes_settings(fcinfo, "bayes")));
 }
 
 SQL_FUNCTION(geoprof_forecast)
 {
-    return density_raster(fcinfo, QUESTION_NEXT_EVENT, NO_ARGUMENT, 2);
+    return model_raster(fcinfo, forecast_model(arg_bayes_settings(fcinfo, "forecast")));
 }
 
 static bool anchor_failed(const Events *events, Point anchor)
@@ -145,8 +54,8 @@ SQL_FUNCTION(geoprof_calibrate_add)
     Casebook *casebook = PG_ARGISNULL(0) ? MemoryContextAllocZero(state_memory, sizeof *casebook)
                                          : (Casebook *)PG_GETARG_POINTER(0);
 
-    if (arg_events(fcinfo, 1, NO_ARGUMENT, &events) &&
-        arg_point(fcinfo, 2, "anchor", &events.frame, &anchor) && !anchor_failed(&events, anchor))
+    if (arg_events(fcinfo, &events) && arg_point(fcinfo, "anchor", &events.frame, &anchor) &&
+        !anchor_failed(&events, anchor))
     {
         MemoryContext row_memory = MemoryContextSwitchTo(state_memory);
 
@@ -162,5 +71,5 @@ SQL_FUNCTION(geoprof_calibrate_final)
 
     if (!casebook || casebook->anchors.count == 0)
         PG_RETURN_NULL();
-    return model_result(calibrate(casebook));
+    return bayes_model_as_jsonb(calibrate(casebook));
 }

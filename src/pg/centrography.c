@@ -6,6 +6,8 @@
 #include "pg/common/arguments.h"
 #include "pg/common/event_reader.h"
 #include "pg/common/function.h"
+#include "pg/common/geometry.h"
+#include "pg/common/model_reader.h"
 #include "pg/common/rows.h"
 #include "pg/common/study_area.h"
 
@@ -13,7 +15,7 @@ SQL_FUNCTION(geoprof_mean_center)
 {
     Events events;
 
-    if (!arg_events(fcinfo, 0, 1, &events))
+    if (!arg_events(fcinfo, &events))
         PG_RETURN_NULL();
     return geometry_from_point(&events.frame, mean_center(&events));
 }
@@ -37,11 +39,11 @@ SQL_FUNCTION(geoprof_centrography)
     Rows rows = rows_begin(fcinfo);
     Events events;
 
-    if (!arg_events(fcinfo, 0, 1, &events))
+    if (!arg_events(fcinfo, &events))
         return rows_result(&rows);
 
     const Frame *frame = &events.frame;
-    Centrography result = centrography_of(&events, dissolve_area(arg_area(fcinfo, 2, frame)));
+    Centrography result = centrography_of(&events, dissolve_area(arg_area(fcinfo, frame)));
 
     row_int(&rows, events.count);
     row_int(&rows, events.site_count);

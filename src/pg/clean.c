@@ -3,39 +3,59 @@
  */
 #include "pg/common/function.h"
 
+#include "access/htup_details.h"
+#include "funcapi.h"
+
 #include "core/geometry/screening.h"
 #include "core/host/host.h"
+#include "pg/common/arguments.h"
+#include "pg/common/array_cursor.h"
 #include "pg/common/crs.h"
 #include "pg/common/event_reader.h"
+#include "pg/common/geometry.h"
 
 /* A multipoint keeps its sound points. `first` to `end` are the events of one element. */
-static Datum sound_part(const EventList *list, const unsigned char *flaws, size_t first, size_t end)
+static Datum sound_part(const RawSeries *series, const unsigned char *flaws, size_t first,
+                        size_t end)
 {
-    Shape shape = {.srid = list->srid};
+    Shape shape = {.srid = series->srid};
 
     for (size_t i = first; i < end; i++)
         if (flaws[i] == FLAW_NONE)
-            *shape_add(&shape, PART_POINT, 1) = list->items[i].at;
+            *shape_add(&shape, PART_POINT, 1) = series->items[i].at;
     return shape.part_count > 0 ? geometry_from_shape(&shape, WKB_MULTIPOINT) : 0;
 }
 
-static void remove_flawed(const EventList *list, Datum *elements)
+/* An event keeps its other fields. */
+static Datum with_geometry(Datum element, TupleDesc fields, Datum geometry)
 {
-    Crs crs = crs_for_srid(list->srid);
+    if (!fields || !geometry)
+        return geometry;
+
+    HeapTupleData event = tuple_of(element);
+
+    return HeapTupleGetDatum(
+        heap_modify_tuple_by_cols(&event, fields, 1, &(int){1}, &geometry, &(bool){false}));
+}
+
+static void remove_flawed(const RawSeries *series, TupleDesc fields, Datum *elements)
+{
+    Crs crs = crs_for_srid(series->srid);
     Events kept;
-    const unsigned char *flaws = screen_events(&crs, list->items, (int)list->count, &kept);
+    const unsigned char *flaws = screen_events(&crs, series->items, series->count, &kept);
 
     host_free(kept.items);
     host_free(kept.sites);
-    for (size_t first = 0, end = 0; first < list->count; first = end)
+    for (size_t first = 0, end = 0; first < (size_t)series->count; first = end)
     {
-        int ordinal = list->items[first].ordinal;
+        int ordinal = series->items[first].ordinal;
         bool flawed = false;
 
-        for (; end < list->count && list->items[end].ordinal == ordinal; end++)
+        for (; end < (size_t)series->count && series->items[end].ordinal == ordinal; end++)
             flawed |= flaws[end] != FLAW_NONE;
         if (flawed)
-            elements[ordinal - 1] = sound_part(list, flaws, first, end);
+            elements[ordinal - 1] =
+                with_geometry(elements[ordinal - 1], fields, sound_part(series, flaws, first, end));
         host_tick();
     }
 }
@@ -82,21 +102,23 @@ static ArrayType *array_like(ArrayType *model, const Datum *elements, size_t cou
 
 SQL_FUNCTION(geoprof_clean)
 {
-    if (PG_ARGISNULL(0))
+    if (arg_missing(fcinfo, "events"))
         PG_RETURN_NULL();
 
-    ArrayType *array = PG_GETARG_ARRAYTYPE_P(0);
-    GeometryCursor cursor = geometry_cursor(PointerGetDatum(array), "events");
-    Datum *elements = NEW(Datum, cursor.count);
-    EventList list = {0};
+    ArrayType *array = DatumGetArrayTypeP(arg_datum(fcinfo, "events"));
+    RawSeries series = read_raw_series(PointerGetDatum(array), "events", 0);
+    ArrayIterator iterator = array_create_iterator(array, 0, NULL);
+    Datum *elements = NEW(Datum, series.element_count);
+    bool null = false;
 
-    GROW(list.items, list.capacity, cursor.count);
-    while (geometry_next(&cursor))
+    require_sound_elements(&series, "events");
+    for (int i = 0; i < series.element_count; i++)
     {
-        elements[cursor.ordinal - 1] = cursor.datum;
-        event_list_add(&list, &cursor.shape, 1);
+        array_iterate(iterator, &elements[i], &null);
+        elements[i] = null ? 0 : elements[i];
+        host_tick_at((size_t)i);
     }
-    remove_flawed(&list, elements);
-    host_free(list.items);
-    PG_RETURN_ARRAYTYPE_P(array_like(array, elements, (size_t)cursor.count));
+    remove_flawed(&series, fields_of_type(ARR_ELEMTYPE(array)), elements);
+    host_free(series.items);
+    PG_RETURN_ARRAYTYPE_P(array_like(array, elements, (size_t)series.element_count));
 }

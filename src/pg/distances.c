@@ -8,7 +8,10 @@
 #include "pg/common/aggregate.h"
 #include "pg/common/arguments.h"
 #include "pg/common/event_reader.h"
+#include "pg/common/geometry.h"
 #include "pg/common/rows.h"
+
+static const char *const aggregate_names[] = {"geom", "metric", NULL};
 
 static Datum mnnd(FunctionCallInfo fcinfo, const Events *events, Metric metric, bool distinct_sites)
 {
@@ -24,12 +27,12 @@ static Datum cmd(const Events *events, Metric metric)
 
 SQL_FUNCTION(geoprof_mnnd)
 {
-    Metric metric = arg_metric(fcinfo, 1);
+    Metric metric = arg_metric(fcinfo);
     Events events;
 
-    if (!arg_events(fcinfo, 0, NO_ARGUMENT, &events))
+    if (!arg_events(fcinfo, &events))
         PG_RETURN_NULL();
-    return mnnd(fcinfo, &events, metric, arg_flag(fcinfo, 2, false));
+    return mnnd(fcinfo, &events, metric, arg_flag(fcinfo, "distinct_sites", false));
 }
 
 SQL_FUNCTION(geoprof_mnnd_final)
@@ -38,15 +41,15 @@ SQL_FUNCTION(geoprof_mnnd_final)
 
     if (!aggregate_events(fcinfo, &events))
         PG_RETURN_NULL();
-    return mnnd(fcinfo, &events, arg_metric(aggregate_arguments(fcinfo), 1), false);
+    return mnnd(fcinfo, &events, arg_metric(aggregate_arguments(fcinfo, aggregate_names)), false);
 }
 
 SQL_FUNCTION(geoprof_cmd)
 {
-    Metric metric = arg_metric(fcinfo, 1);
+    Metric metric = arg_metric(fcinfo);
     Events events;
 
-    if (!arg_events(fcinfo, 0, 2, &events))
+    if (!arg_events(fcinfo, &events))
         PG_RETURN_NULL();
     return cmd(&events, metric);
 }
@@ -57,5 +60,5 @@ SQL_FUNCTION(geoprof_cmd_final)
 
     if (!aggregate_events(fcinfo, &events))
         PG_RETURN_NULL();
-    return cmd(&events, arg_metric(aggregate_arguments(fcinfo), 1));
+    return cmd(&events, arg_metric(aggregate_arguments(fcinfo, aggregate_names)));
 }

@@ -8,6 +8,7 @@
 #include "core/readers/zones.h"
 #include "pg/common/arguments.h"
 #include "pg/common/geometry.h"
+#include "pg/common/model_reader.h"
 #include "pg/common/raster_reader.h"
 #include "pg/common/rows.h"
 
@@ -51,11 +52,11 @@ static void add_cell_rows(Rows *rows, Surface *surface, double top)
 
 SQL_FUNCTION(geoprof_grid)
 {
-    double top = arg_number(fcinfo, 1, "top", 1, 0, 1);
+    double top = arg_number(fcinfo, "top", 1, 0, 1);
     Rows rows = rows_begin(fcinfo);
     Surface surface;
 
-    if (arg_surface(fcinfo, 0, &surface))
+    if (arg_surface(fcinfo, &surface))
         add_cell_rows(&rows, &surface, top);
     return rows_result(&rows);
 }
@@ -63,11 +64,9 @@ SQL_FUNCTION(geoprof_grid)
 SQL_FUNCTION(geoprof_grid_of_events)
 {
     Rows rows = rows_begin(fcinfo);
-    ProfileRequest request;
     Surface surface;
 
-    if (arg_profile(fcinfo, 1, 6, &request) &&
-        profile_of(&request.events, &request.options, &request.grid, SCALE_RELATIVE, &surface))
+    if (arg_model_surface(fcinfo, arg_model(fcinfo), &surface))
         add_cell_rows(&rows, &surface, 1);
     return rows_result(&rows);
 }

@@ -2,41 +2,39 @@
 
 #include "core/studies/jackknife.h"
 #include "pg/common/arguments.h"
+#include "pg/common/model_reader.h"
 #include "pg/common/raster_writer.h"
 #include "pg/common/rows.h"
-#include "pg/zones.h"
+#include "pg/common/zone_arguments.h"
 
 #define DEFAULT_LEVEL 0.05
 
-enum
-{
-    ARG_ROSSMO = 1,
-    ARG_GRID = 6,
-    ARG_LEVEL = 9,
-    ARG_RULE = 10
-};
-
 /* False if leaving an event out leaves nothing to profile. */
-static bool plan_jackknife(FunctionCallInfo fcinfo, ProfileRequest *request, ProfilePlan *plan)
+static bool plan_jackknife(FunctionCallInfo fcinfo, ModelRequest *request, Fit *fit, Map *map)
 {
-    return arg_profile(fcinfo, ARG_ROSSMO, ARG_GRID, request) && request->events.count > 1 &&
-           profile_plan(&request->events, &request->options, &request->grid, plan);
+    if (!arg_request(fcinfo, arg_model(fcinfo), request) || request->events.count < 2 ||
+        !model_fit(request->model, &request->events, fit))
+        return false;
+    *map = fit_plan_map(fit, &request->grid);
+    return true;
 }
 
 SQL_FUNCTION(geoprof_jackknife)
 {
     Rows rows = rows_begin(fcinfo);
-    ProfileRequest request;
-    ProfilePlan plan;
+    ModelRequest request;
+    Fit fit;
+    Map map;
 
-    if (!plan_jackknife(fcinfo, &request, &plan))
+    if (!plan_jackknife(fcinfo, &request, &fit, &map))
         return rows_result(&rows);
 
-    const Influence *influences = jackknife_influences(&request.events, &plan);
+    const Influence *influences =
+        jackknife_influences(&fit, &map, steadiness_zone(&fit, &map, &request.grid));
 
     for (int i = 0; i < request.events.count; i++)
     {
-        row_int(&rows, request.events.items[i].ordinal);
+        row_element(&rows, request.events.particulars, request.events.items[i].ordinal);
         row_float(&rows, influences[i].peak_shift);
         row_float(&rows, influences[i].overlap);
         row_end(&rows);
@@ -46,15 +44,18 @@ SQL_FUNCTION(geoprof_jackknife)
 
 SQL_FUNCTION(geoprof_stability)
 {
-    Rule rule = arg_rule(fcinfo, ARG_RULE, RULE_AREA);
-    double level = arg_number(fcinfo, ARG_LEVEL, "level", DEFAULT_LEVEL, 0, 1);
-    ProfileRequest request;
-    ProfilePlan plan;
+    Rule rule = arg_rule(fcinfo, RULE_AREA);
+    ZoneChoice zone = {rule, arg_number(fcinfo, "level", DEFAULT_LEVEL, 0, highest_level(rule))};
+    ModelRequest request;
+    Fit fit;
+    Map map;
+    Surface shares;
 
-    if (!plan_jackknife(fcinfo, &request, &plan))
+    if (!plan_jackknife(fcinfo, &request, &fit, &map))
         PG_RETURN_NULL();
-
-    Surface shares = jackknife_stability(&request.events, &plan, rule, level);
-
+    if (arg_missing(fcinfo, "level") && (rule == RULE_AREA || rule == RULE_SIZE))
+        zone = steadiness_zone(&fit, &map, &request.grid);
+    if (!jackknife_stability(&fit, &map, zone, &shares))
+        PG_RETURN_NULL();
     return raster_from_surface(&shares);
 }

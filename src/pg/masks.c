@@ -9,18 +9,19 @@
 #include "core/readers/masks.h"
 #include "core/readers/prior.h"
 #include "pg/common/arguments.h"
+#include "pg/common/array_cursor.h"
 #include "pg/common/crs.h"
 #include "pg/common/geometry.h"
 #include "pg/common/raster_reader.h"
 #include "pg/common/raster_writer.h"
 
 /* NULL for NULL. An empty geometry is a mask that holds no cell. */
-static const Shape *arg_mask(FunctionCallInfo fcinfo, int position, const char *name,
-                             const Frame *frame, Shape *shape)
+static const Shape *arg_mask(FunctionCallInfo fcinfo, const char *name, const Frame *frame,
+                             Shape *shape)
 {
-    arg_shape(fcinfo, position, name, frame, shape);
+    arg_shape(fcinfo, name, frame, shape);
     require_polygons(shape, name);
-    return arg_missing(fcinfo, position) ? NULL : shape;
+    return arg_missing(fcinfo, name) ? NULL : shape;
 }
 
 SQL_FUNCTION(geoprof_mask)
@@ -29,10 +30,10 @@ SQL_FUNCTION(geoprof_mask)
     Shape keep;
     Shape exclude;
 
-    if (!arg_surface(fcinfo, 0, &surface))
+    if (!arg_surface(fcinfo, &surface))
         PG_RETURN_NULL();
-    surface_mask(&surface, arg_mask(fcinfo, 1, "keep", &surface.grid.frame, &keep),
-                 arg_mask(fcinfo, 2, "exclude", &surface.grid.frame, &exclude));
+    surface_mask(&surface, arg_mask(fcinfo, "keep", &surface.grid.frame, &keep),
+                 arg_mask(fcinfo, "exclude", &surface.grid.frame, &exclude));
     return raster_from_signed_surface(&surface);
 }
 
@@ -40,10 +41,10 @@ SQL_FUNCTION(geoprof_weight)
 {
     Surface surface;
 
-    if (arg_missing(fcinfo, 1) || !arg_surface(fcinfo, 0, &surface))
+    if (arg_missing(fcinfo, "prior") || !arg_surface(fcinfo, &surface))
         PG_RETURN_NULL();
 
-    Surface prior = surface_from_raster(PG_GETARG_DATUM(1), "prior");
+    Surface prior = surface_from_raster(arg_datum(fcinfo, "prior"), "prior");
 
     /* SRID 0 is nowhere on the earth, so nothing can be reprojected to or from it. */
     if (prior.grid.frame.srid == 0 || surface.grid.frame.srid == 0)
@@ -66,17 +67,16 @@ static double checked_factor(const double *factors, int ordinal)
 
 SQL_FUNCTION(geoprof_weight_by_places)
 {
-    double otherwise = arg_number(fcinfo, 3, "otherwise", 1, 0, DBL_MAX);
+    double otherwise = arg_number(fcinfo, "otherwise", 1, 0, DBL_MAX);
     int count = 0;
-    double *numbers = arg_numbers(fcinfo, 2, &count);
+    double *numbers = arg_numbers(fcinfo, "factors", &count);
     Surface surface;
 
-    if (!arg_surface(fcinfo, 0, &surface))
+    if (!arg_surface(fcinfo, &surface))
         PG_RETURN_NULL();
 
     /* array_agg gives NULL for no rows, which is no places and not an unknown result. */
-    GeometryCursor cursor = arg_missing(fcinfo, 1) ? (GeometryCursor){0}
-                                                   : geometry_cursor(PG_GETARG_DATUM(1), "places");
+    ArrayCursor cursor = arg_cursor(fcinfo, "places");
 
     if (cursor.count != count)
         host_fail(FAULT_ARGUMENT, "Aggregate both from the same rows.",
@@ -84,7 +84,7 @@ SQL_FUNCTION(geoprof_weight_by_places)
 
     PlaceFactors gathered = place_factors_new(&surface.grid);
 
-    while (count > 0 && geometry_next_place(&cursor, &surface.grid.frame, "places"))
+    while (cursor_next_place(&cursor, &surface.grid.frame))
         place_factors_add(&gathered, &cursor.shape, checked_factor(numbers, cursor.ordinal));
 
     Surface factors = place_factors_finish(&gathered, otherwise);
@@ -100,10 +100,10 @@ SQL_FUNCTION(geoprof_rescale)
                                         [RESCALE_SHARE] = "share",
                                         [RESCALE_HIT_SCORE] = "hit_score",
                                         NULL};
-    Rescale scale = (Rescale)arg_word(fcinfo, 1, "scale", words, RESCALE_RELATIVE);
+    Rescale scale = (Rescale)arg_word(fcinfo, "scale", words, RESCALE_RELATIVE);
     Surface surface;
 
-    if (!arg_surface(fcinfo, 0, &surface))
+    if (!arg_surface(fcinfo, &surface))
         PG_RETURN_NULL();
     surface_rescale(&surface, scale);
     return raster_from_surface(&surface);

@@ -4,50 +4,30 @@
 #include "core/models/network.h"
 #include "pg/common/arguments.h"
 #include "pg/common/event_reader.h"
+#include "pg/common/geometry.h"
+#include "pg/common/model_reader.h"
 #include "pg/common/raster_writer.h"
 #include "pg/common/rows.h"
-#include "pg/decay.h"
 #include "pg/network_query.h"
 
-/* (events, streets, b, f, g, weights, combine, area, cell_size, cells, scale, decay) */
 SQL_FUNCTION(geoprof_network_surface)
 {
-    ProfileOptions options = arg_curve(fcinfo, 2);
-    Scale scale = arg_scale(fcinfo, 10);
+    ProfileOptions options = *arg_profile_options(fcinfo);
+    Scale scale = arg_scale(fcinfo);
     Events events;
     Surface surface;
 
-    options.combine = arg_combine(fcinfo, 6);
-    options.decay = arg_decay(fcinfo, 11);
-
-    bool usable = arg_events(fcinfo, 0, 5, &events);
-    GridOptions grid = arg_grid(fcinfo, 7, usable ? &events.frame : NULL);
+    bool usable = arg_events(fcinfo, &events);
+    GridOptions grid = arg_grid(fcinfo, usable ? &events.frame : NULL);
 
     if (!usable || (!options.decay && isnan(options.b) && events.site_count < 2))
         PG_RETURN_NULL();
 
-    Network network = arg_network(fcinfo, 1, &events.frame);
+    Network network = arg_network(fcinfo, &events.frame);
 
     if (!network_surface(&network, &events, &options, &grid, scale, &surface))
         PG_RETURN_NULL();
     return raster_from_surface(&surface);
-}
-
-static void describe_argument(void *name)
-{
-    errcontext("reading %s as events", (const char *)name);
-}
-
-static bool arg_places(FunctionCallInfo fcinfo, int position, const char *name, Events *places)
-{
-    ErrorContextCallback argument = {error_context_stack, describe_argument, (void *)name};
-
-    error_context_stack = &argument;
-
-    bool usable = arg_events(fcinfo, position, NO_ARGUMENT, places);
-
-    error_context_stack = argument.previous;
-    return usable;
 }
 
 /* The events of one element stand together. Returns the first of the next element's. */
@@ -87,20 +67,19 @@ static void add_rows_from(Rows *rows, const Event *first, const Event *end,
     }
 }
 
-/* (origins, destinations, streets) */
 SQL_FUNCTION(geoprof_network_distances)
 {
     Rows rows = rows_begin(fcinfo);
     Events origins;
     Events destinations;
 
-    if (!arg_places(fcinfo, 0, "origins", &origins) ||
-        !arg_places(fcinfo, 1, "destinations", &destinations))
+    if (!read_events(arg_datum(fcinfo, "origins"), "origins", 0, &origins) ||
+        !read_events(arg_datum(fcinfo, "destinations"), "destinations", 0, &destinations))
         return rows_result(&rows);
     require_srid(&origins.frame, destinations.frame.srid, "destinations");
     rows_require_count((double)origins.count * destinations.count);
 
-    Network network = arg_network(fcinfo, 2, &origins.frame);
+    Network network = arg_network(fcinfo, &origins.frame);
     const double *table = network_distances(&network, &origins, &destinations);
 
     for (const Event *first = origins.items, *end = NULL; first < origins.items + origins.count;

@@ -6,6 +6,7 @@
 #include "utils/memutils.h"
 
 #include "core/host/host.h"
+#include "pg/common/arguments.h"
 #include "pg/common/geometry.h"
 #include "pg/common/query_reader.h"
 
@@ -163,10 +164,10 @@ static Streets streets_from_rows(const StreetRows *from, const Frame *frame)
     return streets;
 }
 
-Network arg_network(FunctionCallInfo fcinfo, int position, const Frame *frame)
+Network arg_network(FunctionCallInfo fcinfo, const Frame *frame)
 {
-    StreetRows rows = read_street_rows(
-        PG_ARGISNULL(position) ? NULL : TextDatumGetCString(PG_GETARG_DATUM(position)));
+    StreetRows rows =
+        read_street_rows(arg_missing(fcinfo, "streets") ? NULL : arg_text(fcinfo, "streets"));
     Streets streets = streets_from_rows(&rows, frame);
 
     return network_build(&streets);

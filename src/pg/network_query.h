@@ -11,6 +11,6 @@
 #include "core/network/graph.h"
 
 /* The network that a text argument selects. It must be in the frame's SRID. */
-Network arg_network(FunctionCallInfo fcinfo, int position, const Frame *frame);
+Network arg_network(FunctionCallInfo fcinfo, const Frame *frame);
 
 #endif

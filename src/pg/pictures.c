@@ -9,12 +9,14 @@
 #include "core/host/sort.h"
 #include "core/pictures/report.h"
 #include "core/pictures/svg.h"
-#include "pg/check.h"
 #include "pg/common/arguments.h"
+#include "pg/common/array_cursor.h"
 #include "pg/common/crs.h"
 #include "pg/common/event_reader.h"
+#include "pg/common/geometry.h"
+#include "pg/common/model_reader.h"
+#include "pg/common/place_reader.h"
 #include "pg/common/raster_reader.h"
-#include "pg/ranking.h"
 #include "pg/common/study_area.h"
 
 /* One character more than the limit, so that the picture can tell that it was cut. NULL if empty.
@@ -64,20 +66,21 @@ static Datum *shown_elements(ArrayType *array, const Scene *scene)
 }
 
 /* The two arguments places, labels. */
-static void read_places(FunctionCallInfo fcinfo, int position, Scene *scene)
+static void read_places(FunctionCallInfo fcinfo, Scene *scene)
 {
-    if (PG_ARGISNULL(position))
+    if (arg_missing(fcinfo, "places"))
         return;
 
-    ArrayType *array = PG_GETARG_ARRAYTYPE_P(position);
-    ArrayType *labels = PG_ARGISNULL(position + 1) ? NULL : PG_GETARG_ARRAYTYPE_P(position + 1);
+    ArrayType *array = DatumGetArrayTypeP(arg_datum(fcinfo, "places"));
+    ArrayCursor cursor = array_cursor(PointerGetDatum(array), "places");
+    ArrayType *labels =
+        arg_missing(fcinfo, "labels") ? NULL : DatumGetArrayTypeP(arg_datum(fcinfo, "labels"));
 
     if (labels && element_count(labels) != element_count(array))
         host_fail(FAULT_ARGUMENT, "Build both arrays from the same rows, in the same order.",
                   "labels has %d elements but places has %d", element_count(labels),
                   element_count(array));
-    scene->ranked =
-        arg_ranked_places(fcinfo, position, "places", scene->surface, &scene->ranked_count);
+    scene->ranked = read_ranked_places(&cursor, scene->surface, &scene->ranked_count);
     scene->place_count = Min(scene->ranked_count, MAX_SHOWN_PLACES);
 
     ShownPlace *places = NEW_ZEROED(ShownPlace, scene->place_count);
@@ -94,14 +97,11 @@ static void read_places(FunctionCallInfo fcinfo, int position, Scene *scene)
     scene->places = places;
 }
 
-static void read_basemap(FunctionCallInfo fcinfo, int position, Scene *scene)
+static void read_basemap(FunctionCallInfo fcinfo, Scene *scene)
 {
-    if (PG_ARGISNULL(position))
-        return;
+    ArrayCursor cursor = arg_cursor(fcinfo, "basemap");
 
-    GeometryCursor cursor = geometry_cursor(PG_GETARG_DATUM(position), "basemap");
-
-    while (geometry_next_place(&cursor, &scene->surface->grid.frame, "basemap"))
+    while (cursor_next_place(&cursor, &scene->surface->grid.frame))
         for (size_t i = 0; i < cursor.shape.part_count; i++)
         {
             const Part *part = &cursor.shape.parts[i];
@@ -113,18 +113,17 @@ static void read_basemap(FunctionCallInfo fcinfo, int position, Scene *scene)
 }
 
 /* The three arguments places, labels, basemap, for a scene that has its surface and events. */
-static void finish_scene(FunctionCallInfo fcinfo, int position, Scene *scene)
+static void finish_scene(FunctionCallInfo fcinfo, Scene *scene)
 {
     const Frame *frame = &scene->surface->grid.frame;
 
     if (scene->events)
         require_srid(frame, scene->events->frame.srid, "events");
     scene->crs = crs_for_srid(frame->srid);
-    read_places(fcinfo, position, scene);
-    read_basemap(fcinfo, position + 2, scene);
+    read_places(fcinfo, scene);
+    read_basemap(fcinfo, scene);
 }
 
-/* surface, events, places, labels, basemap */
 SQL_FUNCTION(geoprof_svg)
 {
     Surface surface;
@@ -132,49 +131,48 @@ SQL_FUNCTION(geoprof_svg)
     Scene scene = {.surface = &surface};
     Markup svg = {0};
 
-    if (!arg_surface(fcinfo, 0, &surface))
+    if (!arg_surface(fcinfo, &surface))
         PG_RETURN_NULL();
-    if (arg_events(fcinfo, 1, NO_ARGUMENT, &events))
+    if (arg_events(fcinfo, &events))
         scene.events = &events;
-    finish_scene(fcinfo, 2, &scene);
+    finish_scene(fcinfo, &scene);
     draw_svg(&svg, &scene);
     PG_RETURN_TEXT_P(cstring_to_text(svg.text));
 }
 
-/* events, title, surface, places, labels, basemap, b, f, g, weights, metric, area, cell_size, cells
- */
 SQL_FUNCTION(geoprof_report)
 {
-    ProfileRequest request;
+    ModelRequest request;
     Report report = {0};
     Scene *scene = &report.scene;
     Method method;
     Surface surface;
     Markup page = {0};
 
-    if (arg_profile(fcinfo, 6, 11, &request))
+    if (arg_request(fcinfo, arg_model(fcinfo), &request))
         scene->events = &request.events;
-    if (PG_ARGISNULL(0))
+    if (arg_missing(fcinfo, "events"))
         PG_RETURN_NULL();
-    if (arg_surface(fcinfo, 2, &surface))
+    if (arg_surface(fcinfo, &surface))
         scene->surface = &surface;
-    else if (scene->events &&
-             profile_plan(scene->events, &request.options, &request.grid, &method.plan))
+    else if (scene->events && model_fit(request.model, scene->events, &method.fit))
     {
-        surface = profile_surface(scene->events, &method.plan, SCALE_RELATIVE);
+        fit_plan_map(&method.fit, &request.grid);
+        method.plan = *fit_profile_plan(&method.fit);
+        surface = fit_fill(&method.fit, &method.plan.map, SCALE_RELATIVE);
         scene->surface = &surface;
-        method.options = request.options;
+        method.options = *(const ProfileOptions *)request.model.settings;
         method.grid = request.grid;
         method.grid.area = dissolve_area(request.grid.area);
         report.method = &method;
     }
     if (scene->surface)
-        finish_scene(fcinfo, 3, scene);
-    if (!PG_ARGISNULL(1))
-        report.title = utf8_start(PG_GETARG_DATUM(1), MAX_TITLE_CHARACTERS);
+        finish_scene(fcinfo, scene);
+    if (!arg_missing(fcinfo, "title"))
+        report.title = utf8_start(arg_datum(fcinfo, "title"), MAX_TITLE_CHARACTERS);
 
-    int weight_count = 0; /* arg_profile has matched it to the events */
-    RawSeries series = read_raw_series(PG_GETARG_DATUM(0), arg_numbers(fcinfo, 9, &weight_count));
+    RawSeries series =
+        read_raw_series(arg_datum(fcinfo, "events"), "events", arg_datum(fcinfo, "weights"));
 
     check_raw_series(&series, findings_sink(&report.findings));
     write_report(&page, &report);

@@ -7,61 +7,46 @@
 #include "pg/common/aggregate.h"
 #include "pg/common/arguments.h"
 #include "pg/common/event_reader.h"
+#include "pg/common/geometry.h"
+#include "pg/common/model_reader.h"
 #include "pg/common/raster_writer.h"
 #include "pg/common/rows.h"
-#include "pg/decay.h"
-
-static Datum profile_raster(FunctionCallInfo fcinfo, const ProfileRequest *request, Scale scale)
-{
-    Surface surface;
-
-    if (!profile_of(&request->events, &request->options, &request->grid, scale, &surface))
-        PG_RETURN_NULL();
-    return raster_from_surface(&surface);
-}
 
 SQL_FUNCTION(geoprof_surface)
 {
-    Combine combine = arg_combine(fcinfo, 6);
-    Scale scale = arg_scale(fcinfo, 10);
-    const Curve *decay = arg_decay(fcinfo, 11);
-    ProfileRequest request;
-
-    if (!arg_profile(fcinfo, 1, 7, &request))
-        PG_RETURN_NULL();
-    request.options.combine = combine;
-    request.options.decay = decay;
-    return profile_raster(fcinfo, &request, scale);
+    return model_raster(fcinfo, arg_model(fcinfo));
 }
 
 SQL_FUNCTION(geoprof_surface_final)
 {
-    FunctionCallInfo arguments = aggregate_arguments(fcinfo);
-    ProfileRequest request = {.options = arg_curve(arguments, 1)};
+    static const char *const names[] = {"geom", "b", "f", "g", "weight", "metric", NULL};
+    Model model = arg_model(aggregate_arguments(fcinfo, names));
+    Events events;
+    Surface surface;
 
-    request.options.metric = arg_metric(arguments, 5);
-    if (!aggregate_events(fcinfo, &request.events))
+    if (!aggregate_events(fcinfo, &events) ||
+        !model_surface(model, &events, &(GridOptions){0}, SCALE_RELATIVE, &surface))
         PG_RETURN_NULL();
-    return profile_raster(fcinfo, &request, SCALE_RELATIVE);
+    return raster_from_surface(&surface);
 }
 
 SQL_FUNCTION(geoprof_buffer)
 {
-    Metric metric = arg_metric(fcinfo, 1);
+    Metric metric = arg_metric(fcinfo);
     Events events;
 
-    if (!arg_events(fcinfo, 0, NO_ARGUMENT, &events))
+    if (!arg_events(fcinfo, &events))
         PG_RETURN_NULL();
     return float_result(fcinfo, default_buffer(&events, metric));
 }
 
 SQL_FUNCTION(geoprof_area)
 {
-    double b = arg_number(fcinfo, 1, "b", NAN, 0, MAX_COORDINATE);
-    Metric metric = arg_metric(fcinfo, 2);
+    double b = arg_number(fcinfo, "b", NAN, 0, MAX_COORDINATE);
+    Metric metric = arg_metric(fcinfo);
     Events events;
 
-    if (!arg_events(fcinfo, 0, NO_ARGUMENT, &events))
+    if (!arg_events(fcinfo, &events))
         PG_RETURN_NULL();
     if (isnan(b))
         b = default_buffer(&events, metric);

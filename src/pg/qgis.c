@@ -142,7 +142,7 @@ SQL_FUNCTION(geoprof_qgis_style)
     if (PG_ARGISNULL(0))
         PG_RETURN_NULL();
 
-    int layer = arg_word(fcinfo, 0, "layer", layers, ZONES);
+    int layer = arg_word(fcinfo, "layer", layers, ZONES);
     StringInfo qml = makeStringInfo();
 
     /* No DOCTYPE: layer_styles keeps the style in an xml column. */

@@ -1,25 +1,26 @@
 /*
  * Hit scores of places, and the peaks of a surface.
  */
-#include "pg/ranking.h"
+#include "pg/common/function.h"
 
 #include "core/host/host.h"
 #include "core/host/limits.h"
 #include "core/readers/peaks.h"
 #include "core/readers/places.h"
 #include "pg/common/arguments.h"
-#include "pg/common/function.h"
+#include "pg/common/array_cursor.h"
 #include "pg/common/geometry.h"
+#include "pg/common/place_reader.h"
 #include "pg/common/raster_reader.h"
 #include "pg/common/rows.h"
 
-/* The surface and one place, the first two arguments. NULL if either is missing. */
+/* The surface and one place. NULL if either is missing. */
 static Ranking *arg_place(FunctionCallInfo fcinfo, const char *name, Shape *place)
 {
-    Ranking *ranking = arg_missing(fcinfo, 1) ? NULL : arg_cached_ranking(fcinfo);
+    Ranking *ranking = arg_missing(fcinfo, name) ? NULL : arg_cached_ranking(fcinfo);
 
-    return ranking && arg_shape(fcinfo, 1, name, &ranking->surface->grid.frame, place) ? ranking
-                                                                                       : NULL;
+    return ranking && arg_shape(fcinfo, name, &ranking->surface->grid.frame, place) ? ranking
+                                                                                    : NULL;
 }
 
 static double place_score(const Surface *surface, const Shape *place)
@@ -61,31 +62,19 @@ SQL_FUNCTION(geoprof_evaluate)
     return rows_result(&rows);
 }
 
-RankedPlace *arg_ranked_places(FunctionCallInfo fcinfo, int position, const char *name,
-                               const Surface *surface, size_t *count)
-{
-    GeometryCursor cursor = geometry_cursor(PG_GETARG_DATUM(position), name);
-    RankedPlace *ranked = NEW(RankedPlace, cursor.count);
-
-    for (*count = 0; geometry_next_place(&cursor, &surface->grid.frame, name);)
-        ranked[(*count)++] = place_on_surface(surface, &cursor.shape, cursor.ordinal);
-    rank_places(ranked, *count);
-    return ranked;
-}
-
 SQL_FUNCTION(geoprof_rank)
 {
     Rows rows = rows_begin(fcinfo);
-    Ranking *ranking = arg_missing(fcinfo, 1) ? NULL : arg_cached_ranking(fcinfo);
+    Ranking *ranking = arg_missing(fcinfo, "places") ? NULL : arg_cached_ranking(fcinfo);
+    ArrayCursor places = arg_cursor(fcinfo, "places");
     size_t count = 0;
-    RankedPlace *ranked =
-        ranking ? arg_ranked_places(fcinfo, 1, "places", ranking->surface, &count) : NULL;
+    RankedPlace *ranked = ranking ? read_ranked_places(&places, ranking->surface, &count) : NULL;
 
     for (size_t i = 0; i < count; i++)
     {
         SearchEffort search = cached_search(ranking, ranked[i].score);
 
-        row_int(&rows, ranked[i].ordinal);
+        row_element(&rows, places.particulars, ranked[i].ordinal);
         row_int(&rows, ranked[i].rank);
         row_float(&rows, ranked[i].score);
         row_float(&rows, search.hit_score);
@@ -101,11 +90,12 @@ SQL_FUNCTION(geoprof_gini)
     Surface surface;
     size_t count = 0;
 
-    if (arg_missing(fcinfo, 1) || !arg_surface(fcinfo, 0, &surface))
+    if (arg_missing(fcinfo, "anchors") || !arg_surface(fcinfo, &surface))
         PG_RETURN_NULL();
 
     Ranking ranking = ranking_new(&surface);
-    RankedPlace *ranked = arg_ranked_places(fcinfo, 1, "anchors", &surface, &count);
+    ArrayCursor anchors = arg_cursor(fcinfo, "anchors");
+    RankedPlace *ranked = read_ranked_places(&anchors, &surface, &count);
 
     return float_result(fcinfo, ranked_gini(&ranking, ranked, count));
 }
@@ -118,7 +108,7 @@ static Datum cell_point(const Grid *grid, size_t cell)
 SQL_FUNCTION(geoprof_peak)
 {
     Surface surface;
-    size_t peak = arg_surface(fcinfo, 0, &surface) ? surface_peak(&surface) : NO_CELL;
+    size_t peak = arg_surface(fcinfo, &surface) ? surface_peak(&surface) : NO_CELL;
 
     if (peak == NO_CELL)
         PG_RETURN_NULL();
@@ -128,12 +118,12 @@ SQL_FUNCTION(geoprof_peak)
 
 SQL_FUNCTION(geoprof_peaks)
 {
-    size_t most = (size_t)arg_count(fcinfo, 1, "n", 5, 0, PG_INT32_MAX);
+    size_t most = (size_t)arg_count(fcinfo, "n", 5, 0, PG_INT32_MAX);
     Rows rows = rows_begin(fcinfo);
     Surface surface;
     size_t count = 0;
 
-    if (!arg_surface(fcinfo, 0, &surface))
+    if (!arg_surface(fcinfo, &surface))
         return rows_result(&rows);
 
     Keyed *peaks = local_peaks(&surface, &count);

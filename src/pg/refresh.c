@@ -19,17 +19,6 @@
 #include "pg/common/rows.h"
 #include "pg/refresh/tables.h"
 
-enum
-{
-    ARG_TARGET,
-    ARG_SOURCE,
-    ARG_MODEL,
-    ARG_LEVELS,
-    ARG_RULE,
-    ARG_MIN_SITES,
-    ARG_FORCE
-};
-
 /* The columns of the comparison. */
 enum
 {
@@ -54,21 +43,21 @@ typedef struct
     int64 computed, unchanged, removed, failed;
 } RefreshRun;
 
-static text *arg_required(FunctionCallInfo fcinfo, int position, const char *name)
+static text *arg_required(FunctionCallInfo fcinfo, const char *name)
 {
-    if (PG_ARGISNULL(position))
+    if (arg_missing(fcinfo, name))
         host_fail(FAULT_ARGUMENT, "Name the table to keep, and the query that gives the events.",
                   "%s must not be NULL", name);
-    return PG_GETARG_TEXT_PP(position);
+    return DatumGetTextPP(arg_datum(fcinfo, name));
 }
 
 static Settings arg_settings(FunctionCallInfo fcinfo)
 {
     return (Settings){
-        .model = PG_ARGISNULL(ARG_MODEL) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(ARG_MODEL)),
-        .levels = fcinfo->args[ARG_LEVELS],
-        .rule = PG_ARGISNULL(ARG_RULE) ? given_text("area") : fcinfo->args[ARG_RULE],
-        .min_sites = arg_count(fcinfo, ARG_MIN_SITES, "min_sites", DEFAULT_MIN_SITES, 0, INT_MAX),
+        .model = arg_text(fcinfo, "model"),
+        .levels = fcinfo->args[arg_position(fcinfo, "levels")],
+        .rule = given_text(arg_missing(fcinfo, "rule") ? "area" : arg_text(fcinfo, "rule")),
+        .min_sites = arg_count(fcinfo, "min_sites", DEFAULT_MIN_SITES, 0, INT_MAX),
     };
 }
 
@@ -77,7 +66,7 @@ static Datum settings_bytes(FunctionCallInfo fcinfo, const Settings *settings)
 {
     const char *model = settings->model ? settings->model : "";
     int count = 0;
-    const double *levels = arg_numbers(fcinfo, ARG_LEVELS, &count);
+    const double *levels = arg_numbers(fcinfo, "levels", &count);
     StringInfoData bytes;
 
     initStringInfo(&bytes);
@@ -185,10 +174,10 @@ static void refresh_all(RefreshRun *run, Datum settings)
 
 SQL_FUNCTION(geoprof_refresh)
 {
-    text *target = arg_required(fcinfo, ARG_TARGET, "target");
-    const char *source = text_to_cstring(arg_required(fcinfo, ARG_SOURCE, "source"));
+    text *target = arg_required(fcinfo, "target");
+    const char *source = text_to_cstring(arg_required(fcinfo, "source"));
     Settings settings = arg_settings(fcinfo);
-    RefreshRun run = {.force = arg_flag(fcinfo, ARG_FORCE, false)};
+    RefreshRun run = {.force = arg_flag(fcinfo, "force", false)};
 
     SPI_connect();
     run.source = source_describe(source);

@@ -5,24 +5,16 @@
 #include "core/studies/sensitivity.h"
 #include "pg/common/arguments.h"
 #include "pg/common/geometry.h"
+#include "pg/common/model_reader.h"
 #include "pg/common/rows.h"
-
-enum
-{
-    ARG_ANCHOR = 1,
-    ARG_ROSSMO = 2,
-    ARG_GRID = 7,
-    ARG_FACTORS = 10,
-    ARG_FROM_EVENT = 11
-};
 
 static SensitivityOptions read_options(FunctionCallInfo fcinfo)
 {
     SensitivityOptions options = sensitivity_defaults();
 
-    options.from_event = arg_count(fcinfo, ARG_FROM_EVENT, "from_event", 0, 1, PG_INT32_MAX);
-    if (!arg_missing(fcinfo, ARG_FACTORS))
-        options.factors = arg_numbers(fcinfo, ARG_FACTORS, &options.factor_count);
+    options.from_event = arg_count(fcinfo, "from_event", 0, 1, PG_INT32_MAX);
+    if (!arg_missing(fcinfo, "factors"))
+        options.factors = arg_numbers(fcinfo, "factors", &options.factor_count);
     if (options.factor_count > MAX_FACTORS)
         host_fail(FAULT_LIMIT, "Use fewer factors.", "%d factors are past the limit of %d",
                   options.factor_count, MAX_FACTORS);
@@ -59,17 +51,17 @@ SQL_FUNCTION(geoprof_sensitivity)
     SensitivityOptions options = read_options(fcinfo);
     Levels levels = default_levels(RULE_MINMAX);
     char names[SENSITIVITY_ZONES][ZONE_NAME_BYTES];
-    ProfileRequest request;
+    ModelRequest request;
     const Events *events = &request.events;
     ProfilePlan plan;
     Point anchor;
     int count = 0;
 
-    if (!arg_profile(fcinfo, ARG_ROSSMO, ARG_GRID, &request))
+    if (!arg_request(fcinfo, arg_model(fcinfo), &request))
         return rows_result(&rows);
-    if (arg_point(fcinfo, ARG_ANCHOR, "anchor", &events->frame, &anchor))
+    if (arg_point(fcinfo, "anchor", &events->frame, &anchor))
         options.anchor = &anchor;
-    if (!profile_plan(events, &request.options, &request.grid, &plan))
+    if (!profile_plan(events, request.model.settings, &request.grid, &plan))
         return rows_result(&rows);
     sensitivity_fit_plan(events, &request.grid, &options, &plan);
 

@@ -2,24 +2,24 @@
 
 #include "core/studies/significance.h"
 #include "pg/common/arguments.h"
+#include "pg/common/event_reader.h"
 #include "pg/common/function.h"
 #include "pg/common/geometry.h"
+#include "pg/common/model_reader.h"
 #include "pg/common/rows.h"
 #include "pg/common/study_area.h"
 
-/* events, place, b, f, g, weights, metric, combine */
 SQL_FUNCTION(geoprof_score_at)
 {
-    ProfileRequest request;
-    ProfilePlan plan = {.combine = arg_combine(fcinfo, 7)};
+    Model model = arg_model(fcinfo);
+    Events events;
     Point place;
+    Fit fit;
 
-    if (!arg_profile(fcinfo, 2, NO_ARGUMENT, &request) ||
-        !arg_point(fcinfo, 1, "place", &request.events.frame, &place) ||
-        !profile_curve(&request.events, &request.options, &plan.curve))
+    if (!arg_events(fcinfo, &events) || !arg_point(fcinfo, "place", &events.frame, &place) ||
+        !model_fit(model, &events, &fit))
         PG_RETURN_NULL();
-    plan.metric = request.options.metric;
-    PG_RETURN_FLOAT8(profile_score_at(&request.events, &plan, place));
+    PG_RETURN_FLOAT8(fit_score_at(&fit, place));
 }
 
 static void add_row(Rows *rows, Statistic statistic, const ChanceTest *test, int runs)
@@ -35,23 +35,28 @@ static void add_row(Rows *rows, Statistic statistic, const ChanceTest *test, int
     row_end(rows);
 }
 
-/* events, anchor, b, f, g, weights, metric, area, cell_size, cells, runs, seed */
 SQL_FUNCTION(geoprof_significance)
 {
     Rows rows = rows_begin(fcinfo);
-    ChanceOptions options = {.runs = arg_count(fcinfo, 10, "runs", DEFAULT_RUNS, 1, MAX_RUNS),
-                             .seed = arg_seed(fcinfo, 11)};
-    ProfileRequest request;
+    ChanceOptions options = {.runs = arg_count(fcinfo, "runs", DEFAULT_RUNS, 1, MAX_RUNS),
+                             .seed = arg_seed(fcinfo)};
+    ModelRequest request;
+    Fit fit;
     Point anchor;
     ChanceTest tests[STATISTIC_COUNT];
 
-    if (!arg_profile(fcinfo, 2, 7, &request))
+    if (!arg_request(fcinfo, arg_model(fcinfo), &request))
         return rows_result(&rows);
-    if (arg_point(fcinfo, 1, "anchor", &request.events.frame, &anchor))
+    if (arg_point(fcinfo, "anchor", &request.events.frame, &anchor))
         options.anchor = &anchor;
     request.grid.area = dissolve_area(request.grid.area);
-    if (!test_against_chance(&request.events, &request.options, &request.grid, &options, tests))
+    chance_require_size(&request.events, options.runs);
+    if (!model_fit(request.model, &request.events, &fit))
         return rows_result(&rows);
+
+    Map map = fit_plan_map(&fit, &request.grid);
+
+    test_against_chance(&fit, &map, &request.grid, &options, tests);
     for (int statistic = 0; statistic < STATISTIC_COUNT; statistic++)
         if (tests[statistic].samples)
             add_row(&rows, (Statistic)statistic, &tests[statistic], options.runs);

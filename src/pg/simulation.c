@@ -12,26 +12,15 @@
 
 #define DEFAULT_SHAPE 3
 
-enum
-{
-    ARG_ANCHOR,
-    ARG_N,
-    ARG_B,
-    ARG_SEED,
-    ARG_SHAPE,
-    ARG_PATTERN,
-    ARG_SECOND_ANCHOR
-};
-
 /* Reads both anchors, each into the frame that is true at it. False without the first. */
 static bool read_anchors(FunctionCallInfo fcinfo, Simulation *simulation)
 {
     Shape shape = {0};
     Point anchor;
 
-    if (arg_missing(fcinfo, ARG_ANCHOR))
+    if (arg_missing(fcinfo, "anchor"))
         return false;
-    shape_from_geometry(PG_GETARG_DATUM(ARG_ANCHOR), &shape);
+    shape_from_geometry(arg_datum(fcinfo, "anchor"), &shape);
     if (shape.point_count == 0)
         return false;
 
@@ -39,9 +28,9 @@ static bool read_anchors(FunctionCallInfo fcinfo, Simulation *simulation)
     Frame rough =
         frame_nominal(&crs, crs_allows(&crs, shape.points[0]) ? shape.points[0] : (Point){0, 0});
 
-    arg_point(fcinfo, ARG_ANCHOR, "anchor", &rough, &anchor);
+    arg_point(fcinfo, "anchor", &rough, &anchor);
     simulation->home = frame_over(&crs, box_at(anchor));
-    if (arg_point(fcinfo, ARG_SECOND_ANCHOR, "second_anchor", &simulation->home, &anchor))
+    if (arg_point(fcinfo, "second_anchor", &simulation->home, &anchor))
         simulation->second = frame_over(&crs, box_at(anchor));
     else if (simulation->pattern == PATTERN_BIMODAL || simulation->pattern == PATTERN_TEARDROP)
         host_fail(FAULT_ARGUMENT, "Give a point as second_anchor, or use another pattern.",
@@ -83,24 +72,26 @@ static Datum simulated_array(const Simulation *simulation, int count)
 
 static double arg_pareto_shape(FunctionCallInfo fcinfo)
 {
-    if (arg_missing(fcinfo, ARG_SHAPE))
+    double shape = DatumGetFloat8(arg_datum(fcinfo, "shape"));
+
+    if (arg_missing(fcinfo, "shape"))
         return DEFAULT_SHAPE;
-    if (!(PG_GETARG_FLOAT8(ARG_SHAPE) > 0))
+    if (!(shape > 0))
         host_fail(FAULT_ARGUMENT,
                   "Give a number above 0. The larger it is, the closer trips stay to b.",
-                  "shape must be positive, not %g", PG_GETARG_FLOAT8(ARG_SHAPE));
-    return arg_positive(fcinfo, ARG_SHAPE, "shape");
+                  "shape must be positive, not %g", shape);
+    return arg_positive(fcinfo, "shape");
 }
 
 SQL_FUNCTION(geoprof_simulate)
 {
     static const char *const patterns[] = {"bulls_eye", "uniform", "bimodal", "teardrop", NULL};
-    int count = arg_count(fcinfo, ARG_N, "n", -1, 0, MAX_EVENTS);
-    Simulation simulation = {
-        .pattern = (Pattern)arg_word(fcinfo, ARG_PATTERN, "pattern", patterns, PATTERN_BULLS_EYE),
-        .b = arg_positive(fcinfo, ARG_B, "b"),
-        .shape = arg_pareto_shape(fcinfo),
-        .seed = arg_seed(fcinfo, ARG_SEED)};
+    int count = arg_count(fcinfo, "n", -1, 0, MAX_EVENTS);
+    Simulation simulation = {.pattern =
+                                 (Pattern)arg_word(fcinfo, "pattern", patterns, PATTERN_BULLS_EYE),
+                             .b = arg_positive(fcinfo, "b"),
+                             .shape = arg_pareto_shape(fcinfo),
+                             .seed = arg_seed(fcinfo)};
 
     if (!read_anchors(fcinfo, &simulation) || count < 0 || isnan(simulation.b))
         PG_RETURN_NULL();

@@ -1,39 +1,17 @@
 /*
  * Zones as rows, and one zone as a geometry.
  */
-#include "pg/zones.h"
+#include "pg/common/function.h"
 
 #include "core/host/host.h"
 #include "core/readers/outline.h"
 #include "pg/common/aggregate.h"
 #include "pg/common/arguments.h"
-#include "pg/common/function.h"
 #include "pg/common/geometry.h"
+#include "pg/common/model_reader.h"
 #include "pg/common/raster_reader.h"
 #include "pg/common/rows.h"
-
-typedef struct
-{
-    Rule rule;
-    double level;
-} ZoneChoice;
-
-Rule arg_rule(FunctionCallInfo fcinfo, int position, Rule fallback)
-{
-    static const char *const words[] = {
-        [RULE_MINMAX] = "minmax", [RULE_AREA] = "area", [RULE_MASS] = "mass", NULL};
-
-    return (Rule)arg_word(fcinfo, position, "rule", words, (int)fallback);
-}
-
-Levels arg_levels(FunctionCallInfo fcinfo, int position)
-{
-    Rule rule = arg_rule(fcinfo, position + 1, RULE_AREA);
-    int count = 0;
-    double *values = arg_numbers(fcinfo, position, &count);
-
-    return values ? checked_levels(rule, values, count) : default_levels(rule);
-}
+#include "pg/common/zone_arguments.h"
 
 static void add_zone_row(Rows *rows, const Zoning *zoning, int index)
 {
@@ -57,31 +35,32 @@ static void add_zone_row(Rows *rows, const Zoning *zoning, int index)
 
 SQL_FUNCTION(geoprof_zones)
 {
-    Levels levels = arg_levels(fcinfo, 1);
+    Levels levels = arg_levels(fcinfo);
     Rows rows = rows_begin(fcinfo);
     Surface surface;
     Zoning zoning;
 
-    if (!arg_surface(fcinfo, 0, &surface))
+    if (!arg_surface(fcinfo, &surface))
         return rows_result(&rows);
-    if (zoning_new(&surface, &levels, arg_flag(fcinfo, 3, false), &zoning))
+    if (zoning_new(&surface, &levels, arg_flag(fcinfo, "nested", false), &zoning))
         for (int index = 0; index < levels.count; index++)
             add_zone_row(&rows, &zoning, index);
     surface_free(&surface);
     return rows_result(&rows);
 }
 
-/* The level is always second. */
-static ZoneChoice arg_zone(FunctionCallInfo fcinfo, int rule_position)
+static ZoneChoice arg_zone(FunctionCallInfo fcinfo)
 {
-    Rule rule = arg_rule(fcinfo, rule_position, RULE_MINMAX);
+    Rule rule = arg_rule(fcinfo, RULE_MINMAX);
+    double level = DatumGetFloat8(arg_datum(fcinfo, "level"));
 
-    if (!arg_missing(fcinfo, 1) && PG_GETARG_FLOAT8(1) > 1)
+    if (rule != RULE_SIZE && level > 1)
         host_fail(FAULT_ARGUMENT,
                   "The second argument is the level, a number from 0 to 1: write 0.95 for 95%. "
                   "b comes after it.",
-                  "level cannot be %g", PG_GETARG_FLOAT8(1));
-    return (ZoneChoice){rule, arg_number(fcinfo, 1, "level", default_levels(rule).values[0], 0, 1)};
+                  "level cannot be %g", level);
+    return (ZoneChoice){
+        rule, arg_number(fcinfo, "level", default_levels(rule).values[0], 0, highest_level(rule))};
 }
 
 /* Frees the surface. */
@@ -98,42 +77,37 @@ static Datum zone_result(FunctionCallInfo fcinfo, Surface *surface, ZoneChoice c
     return geometry_from_shape(&outline, WKB_MULTIPOLYGON);
 }
 
-static Datum profile_zone(FunctionCallInfo fcinfo, const ProfileRequest *request, ZoneChoice choice)
-{
-    Surface surface;
-
-    if (!profile_of(&request->events, &request->options, &request->grid, SCALE_RELATIVE, &surface))
-        PG_RETURN_NULL();
-    return zone_result(fcinfo, &surface, choice);
-}
-
 SQL_FUNCTION(geoprof_red_zone)
 {
-    ZoneChoice choice = arg_zone(fcinfo, 2);
+    ZoneChoice choice = arg_zone(fcinfo);
     Surface surface;
 
-    if (!arg_surface(fcinfo, 0, &surface))
+    if (!arg_surface(fcinfo, &surface))
         PG_RETURN_NULL();
     return zone_result(fcinfo, &surface, choice);
 }
 
 SQL_FUNCTION(geoprof_red_zone_of_events)
 {
-    ZoneChoice choice = arg_zone(fcinfo, 2);
-    ProfileRequest request;
+    ZoneChoice choice = arg_zone(fcinfo);
+    Surface surface;
 
-    if (!arg_profile(fcinfo, 3, 8, &request))
+    if (!arg_model_surface(fcinfo, arg_model(fcinfo), &surface))
         PG_RETURN_NULL();
-    return profile_zone(fcinfo, &request, choice);
+    return zone_result(fcinfo, &surface, choice);
 }
 
 SQL_FUNCTION(geoprof_red_zone_final)
 {
-    FunctionCallInfo arguments = aggregate_arguments(fcinfo);
-    ZoneChoice choice = arg_zone(arguments, NO_ARGUMENT);
-    ProfileRequest request = {.options = arg_curve(arguments, 2)};
+    static const char *const names[] = {"geom", "level", "b", "f", "g", NULL};
+    FunctionCallInfo arguments = aggregate_arguments(fcinfo, names);
+    ZoneChoice choice = arg_zone(arguments);
+    Model model = arg_model(arguments);
+    Events events;
+    Surface surface;
 
-    if (!aggregate_events(fcinfo, &request.events))
+    if (!aggregate_events(fcinfo, &events) ||
+        !model_surface(model, &events, &(GridOptions){0}, SCALE_RELATIVE, &surface))
         PG_RETURN_NULL();
-    return profile_zone(fcinfo, &request, choice);
+    return zone_result(fcinfo, &surface, choice);
 }

@@ -170,7 +170,7 @@ Events plain_events(const Point *points, int count)
 
     for (int i = 0; i < count; i++)
         items[i] = (Event){points[i], 1, i + 1, 0};
-    CHECK(events_prepare(&crs, items, count, &events));
+    CHECK(events_prepare(&crs, &(RawSeries){.items = items, .count = count}, &events));
     return events;
 }
 

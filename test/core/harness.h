@@ -6,7 +6,7 @@
 #ifndef GEOPROF_HARNESS_H
 #define GEOPROF_HARNESS_H
 
-#include "core/geometry/events.h"
+#include "core/geometry/raw_series.h"
 #include "core/geometry/random.h"
 #include "core/host/host.h"
 

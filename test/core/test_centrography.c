@@ -45,7 +45,7 @@ TEST(the_farthest_pair_is_the_farthest_of_all_pairs)
 
             items[i] = (Event){{at.x + 10, at.y + 50}, 1, i + 1, 0};
         }
-        CHECK(events_prepare(&crs, items, count, &events));
+        CHECK(events_prepare(&crs, &(RawSeries){.items = items, .count = count}, &events));
 
         double longest = longest_by_trying_all(&events);
 
@@ -77,6 +77,6 @@ TEST(the_mean_of_a_ring_around_the_pole_is_the_pole)
     Event items[] = {{{0, 85}, 1, 1, 0}, {{120, 85}, 1, 2, 0}, {{-120, 85}, 1, 3, 0}};
     Events events;
 
-    CHECK(events_prepare(&crs, items, 3, &events));
+    CHECK(events_prepare(&crs, &(RawSeries){.items = items, .count = 3}, &events));
     CHECK_NEAR(mean_center(&events).y, 90, 1e-6);
 }

@@ -25,7 +25,7 @@ static Events random_series(int seed, int most)
             at.y = at.x;
         items[i] = (Event){{179.9 + at.x / 10, 60 + at.y / 10}, 1 + i % 3, i + 1, 0};
     }
-    CHECK(events_prepare(&crs, items, count, &events));
+    CHECK(events_prepare(&crs, &(RawSeries){.items = items, .count = count}, &events));
     return events;
 }
 

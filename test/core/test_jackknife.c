@@ -14,13 +14,17 @@ static Events scattered(int count)
     return plain_events(points, count);
 }
 
-static ProfilePlan plan_for(const Events *events, Metric metric, double exponent, int cells)
-{
-    ProfileOptions options = {.b = 90, .f = exponent, .g = exponent, .metric = metric};
-    ProfilePlan plan;
+static const ZoneChoice best = {RULE_AREA, 0.05};
 
-    CHECK(profile_plan(events, &options, &(GridOptions){.cells = cells}, &plan));
-    return plan;
+static Fit fit_for(const Events *events, Metric metric, double exponent, int cells, Map *map)
+{
+    ProfileOptions *options = NEW(ProfileOptions, 1);
+    Fit fit;
+
+    *options = (ProfileOptions){.b = 90, .f = exponent, .g = exponent, .metric = metric};
+    CHECK(model_fit(profile_model(options), events, &fit));
+    *map = fit_plan_map(&fit, &(GridOptions){.cells = cells});
+    return fit;
 }
 
 /* At f = 50 the nearest event holds all but 1e-30 of most cells; plain subtraction leaves 0. */
@@ -30,10 +34,11 @@ TEST(taking_out_a_dominant_event_leaves_the_exact_rest)
 
     for (Metric metric = METRIC_MANHATTAN; metric <= METRIC_CHEBYSHEV; metric++)
     {
-        ProfilePlan plan = plan_for(&events, metric, 50, 2500);
-        EventSurfaces terms = event_surfaces_of(&events, &plan);
+        Map map;
+        Fit fit = fit_for(&events, metric, 50, 2500, &map);
+        EventSurfaces terms = event_surfaces_of(&events, fit_rossmo_sum(&fit), &map);
         SplitSum sum = {empty_event_sum(&terms), empty_event_sum(&terms)};
-        Surface term = surface_new(&plan.map.grid, true);
+        Surface term = surface_new(&map.grid, true);
 
         for (int i = 0; i < events.count; i++)
         {
@@ -62,12 +67,13 @@ TEST(taking_out_a_dominant_event_leaves_the_exact_rest)
 TEST(influences_do_not_depend_on_the_thread_count)
 {
     Events events = scattered(40);
-    ProfilePlan plan = plan_for(&events, METRIC_EUCLIDEAN, 1.2, 40000);
-    const Influence *shared = jackknife_influences(&events, &plan);
+    Map map;
+    Fit fit = fit_for(&events, METRIC_EUCLIDEAN, 1.2, 40000, &map);
+    const Influence *shared = jackknife_influences(&fit, &map, best);
 
     harness_set_threads(1);
 
-    const Influence *alone = jackknife_influences(&events, &plan);
+    const Influence *alone = jackknife_influences(&fit, &map, best);
 
     for (int i = 0; i < events.count; i++)
         CHECK(shared[i].peak_shift == alone[i].peak_shift && shared[i].overlap == alone[i].overlap);
@@ -77,9 +83,11 @@ TEST(influences_do_not_depend_on_the_thread_count)
 TEST(every_profile_is_tallied_once)
 {
     Events events = scattered(FEW_EVENTS + 1);
-    ProfilePlan plan = plan_for(&events, METRIC_MANHATTAN, 1.2, 200000);
-    Surface shares = jackknife_stability(&events, &plan, RULE_AREA, 1);
+    Map map;
+    Fit fit = fit_for(&events, METRIC_MANHATTAN, 1.2, 200000, &map);
+    Surface shares;
 
+    CHECK(jackknife_stability(&fit, &map, (ZoneChoice){RULE_AREA, 1}, &shares));
     for (size_t cell = 0; cell < grid_cells(&shares.grid); cell++)
         CHECK(shares.narrow[cell] == 1);
 }
@@ -91,10 +99,12 @@ TEST_ALLOCATIONS(twins_share_one_profile)
     for (int count = 3; count <= FEW_EVENTS + 1; count += FEW_EVENTS - 2)
     {
         Events events = plain_events(points, count);
-        ProfilePlan plan = plan_for(&events, METRIC_EUCLIDEAN, 1.2, 200);
-        const Influence *influences = jackknife_influences(&events, &plan);
-        Surface shares = jackknife_stability(&events, &plan, RULE_MINMAX, 0.5);
+        Map map;
+        Fit fit = fit_for(&events, METRIC_EUCLIDEAN, 1.2, 200, &map);
+        const Influence *influences = jackknife_influences(&fit, &map, best);
+        Surface shares;
 
+        CHECK(jackknife_stability(&fit, &map, (ZoneChoice){RULE_MINMAX, 0.5}, &shares));
         CHECK(influences[1].overlap == influences[2].overlap);
         CHECK(influences[0].overlap <= 1 && influences[0].peak_shift >= 0);
         CHECK(surface_at(&shares, surface_peak(&shares)) == 1);

@@ -94,8 +94,8 @@ TEST_ALLOCATIONS(a_probability_surface_peaks_at_one)
     Events events = plain_events(two_groups, 5);
     Surface surface;
 
-    CHECK(bayes_surface(&events, &default_model, QUESTION_ANCHOR, &(GridOptions){.cells = 100},
-                        &surface));
+    CHECK(model_surface(bayes_model(&default_model), &events, &(GridOptions){.cells = 100},
+                        SCALE_RELATIVE, &surface));
     CHECK(surface_range(&surface).high == 1 && surface_range(&surface).low > 0);
 }
 
@@ -151,7 +151,9 @@ TEST(two_groups_have_two_sources)
     CHECK(mixture_fit(&events, 30, 0, &mixture));
 
     const Attribution *sites = mixture_sources(&mixture);
-    Surface surface = mixture_surface(&mixture, &(GridOptions){.cells = 400});
+    Fit fit = {mixture_model(NULL), &events, &mixture};
+    Map map = fit_plan_map(&fit, &(GridOptions){.cells = 400});
+    Surface surface = fit_fill(&fit, &map, SCALE_RELATIVE);
 
     CHECK(sites[0].source == 1 && sites[2].source == 1 && sites[4].source == 2);
     CHECK(hypot(sites[4].at.x - 1010, sites[4].at.y + 15) < 2);
@@ -190,7 +192,9 @@ TEST_ALLOCATIONS(one_draw_is_mapped)
                        {places, 2, 0.1, 0},
                        {1, 2, (uint16_t[]){0, 1}, (int[]){2}, (double[]){0.1}},
                        0.1};
-    Surface surface = mixture_surface(&mixture, &(GridOptions){.cells = 100});
+    Fit fit = {mixture_model(NULL), &events, &mixture};
+    Map map = fit_plan_map(&fit, &(GridOptions){.cells = 100});
+    Surface surface = fit_fill(&fit, &map, SCALE_RELATIVE);
 
     CHECK(surface_range(&surface).high == 1);
 }

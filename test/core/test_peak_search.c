@@ -30,7 +30,7 @@ static void check_random_case(int seed, int most_side)
     Map map = {{frame, corner.x, corner.y, cell / frame.x_metres, size / most_side, columns, rows},
                NULL};
     uint8_t *inside = NEW(uint8_t, columns * rows);
-    Site sources[70];
+    FieldSource sources[70];
     Field field = {.sources = sources,
                    .count = 1 + random_below(&random, 70),
                    .curve = curve_rossmo(cell * pow(10, 2.5 * random_uniform(&random) - 1),
@@ -43,7 +43,7 @@ static void check_random_case(int seed, int most_side)
     map.inside = seed % 3 ? NULL : inside;
     for (int i = 0; i < field.count; i++)
     {
-        sources[i] = (Site){corner, 0.1 + random_uniform(&random), 1, i + 1};
+        sources[i] = (FieldSource){corner, 0.1 + random_uniform(&random)};
         sources[i].at.x += size * random_uniform(&random);
         sources[i].at.y -= size * random_uniform(&random);
     }

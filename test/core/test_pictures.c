@@ -78,7 +78,9 @@ static Scene small_scene(Method *method, Surface *surface, Events *events)
 
     *events = plain_events(points, 5);
     *method = (Method){.options = profile_defaults(), .grid = {.cells = 60}};
-    CHECK(profile_plan(events, &method->options, &method->grid, &method->plan));
+    CHECK(model_fit(profile_model(&method->options), events, &method->fit));
+    fit_plan_map(&method->fit, &method->grid);
+    method->plan = *fit_profile_plan(&method->fit);
     *surface = profile_surface(events, &method->plan, SCALE_RELATIVE);
     *place = (ShownPlace){shape_of_box(0, (Box){30, 30, 50, 50}), "Mill & Co"};
     *ranked_place = place_on_surface(surface, &place->shape, 1);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/models/profile.h"
 #include "core/studies/scatter.h"
 #include "core/studies/significance.h"
 
@@ -12,8 +13,13 @@ static void run_tests(const GridOptions *grid, int runs, ChanceTest *tests)
     Events events = plain_events(places, 6);
     ProfileOptions profile = profile_defaults();
     ChanceOptions options = {.anchor = &(Point){4, 4}, .runs = runs, .seed = 7};
+    Fit fit;
 
-    CHECK(test_against_chance(&events, &profile, grid, &options, tests));
+    CHECK(model_fit(profile_model(&profile), &events, &fit));
+
+    Map map = fit_plan_map(&fit, grid);
+
+    test_against_chance(&fit, &map, grid, &options, tests);
 }
 
 TEST_ALLOCATIONS(observed_statistics_are_those_worked_by_hand)
@@ -73,7 +79,7 @@ TEST(a_stretched_scatter_is_even_on_the_ground)
 
     for (int i = 0; i < 100; i++)
         items[i] = (Event){{10 + i * 0.3, i * 80.0 / 99}, 1, i + 1, 0};
-    CHECK(events_prepare(&crs, items, 100, &events));
+    CHECK(events_prepare(&crs, &(RawSeries){.items = items, .count = 100}, &events));
 
     Scatter scatter = scatter_plan(&events, NULL);
 

@@ -2,7 +2,7 @@
 
 import json
 
-from catalog import EVENTS, PLACES, SURFACE
+from catalog import EVENTS, PLACES, POINT, SURFACE
 from support import points
 
 NUMBERS = ["0", "'-0'", "-1", "0.5", "1", "50", "1e-5", "1e6", "5e-324", "1e-100", "1e-30", "1e30",
@@ -85,6 +85,38 @@ TEXTS = ["''", "' '", "'é€😀'", "repeat('€', 5000)", "'%s%n'", """'''"; D
 
 TEXT_ARRAYS = ["'{}'", "'{NULL}'", "'{{a,b},{c,d}}'", "array_fill(repeat('<', 999), '{7}', '{-3}')"]
 
+TIMES = ["'infinity'::timestamp", "'-infinity'::date", "'4713-01-01 BC'::date",
+         "'294276-12-31 23:59'::timestamp", "'2024-03-31 02:30+09'::timestamptz",
+         "'2024-03-05'::date", "'2024-03-05 10:00:00.000001'::timestamp"]
+TRAITS = [f"'{json.dumps(traits)}'::jsonb" for traits in (
+    None, 1, "x", [], {}, [{}], {"": ""}, {"a": None}, {"a": []}, {"a": [[1, [2]], {"b": [3]}]},
+    {"entry": False, " ENTRY ": True}, {"</td>": "é€😀" * 900}, {"a": 10 ** 400},
+    {str(key): key for key in range(3000)})] + [
+    """(repeat('{"a":', 900) || '1' || repeat('}', 900))::jsonb"""]
+
+
+def odd_records(kind, start):
+    """Arrays of geoprof_event or geoprof_place, with odd places, ids, times, weights and traits."""
+    day = "date '2024-03-01' + i::int"
+    fields = [
+        "'one id'", "repeat('€', 5000) || i", "'</td>%s''--' || i",
+        *(f"{start} => {time}" for time in TIMES), *(f"until => {time}" for time in TIMES[:2]),
+        *(f"{start} => CASE WHEN i = 3 THEN ({time})::timestamp ELSE {day} END" for time in TIMES),
+        *(f"{start} => {day}, until => {time}" for time in TIMES),
+        f"{start} => CASE WHEN i > 3 THEN {day} END",
+        *(f"weight => CASE WHEN i = 2 THEN {weight}::float8 ELSE 1 END"
+          for weight in ("NULL", "0", "-1", "5e-324", "1e30", "1.7e308", "'NaN'")),
+        "weight => 0", "weight => 1e-300", *(f"traits => {traits}" for traits in TRAITS)]
+    return [*(f"({series})::geometry[]" for series in SERIES[::3]), "'{}'", "'{NULL}'",
+            f"ARRAY[json_populate_record(NULL::{kind}, '{{}}')]",
+            *(f"ARRAY(SELECT {kind}(p, {field}) FROM unnest({EVENTS}) WITH ORDINALITY AS e(p, i))"
+              for field in fields)]
+
+
+MODELS = [{"kind": "rossmo", "b": 300, "metric": "euclidean"}, {"kind": "bayes"},
+          {"kind": "forecast"}, {"kind": "mixture", "sigma": 500},
+          {"kind": "decay", "decay": {"kind": "linear", "scale": 700}}]
+
 
 def json_values(samples):
     """Odd documents, and each sound sample with one member spoiled or missing."""
@@ -104,6 +136,10 @@ BY_TYPE = {
     "integer": ["0", "-1", "1", "2", "2147483647", "-2147483648"],
     "bigint": ["-1", "9223372036854775807", "-9223372036854775808"],
     "text": TEXTS, "text[]": TEXT_ARRAYS, "raster": RASTERS,
+    "geoprof_event[]": odd_records("geoprof_event", "occurred"),
+    "geoprof_place[]": odd_records("geoprof_place", "since"),
+    "geoprof_event": [*GEOMETRIES, f"geoprof_event({POINT}, weight => -1)"],
+    "anycompatible": ["1", "'x'", "ARRAY[1]"], '"any"': [*TIMES, "1", "'x'::text"],
     "geometry": GEOMETRIES, "geometry[]": SERIES,
     "geography": ["'POINT EMPTY'", "'POINT(0 90)'", "'LINESTRING(0 0, 1 1)'"],
     "geography[]": LONLAT_SERIES + ["'{}'", "'{NULL}'", "ARRAY['LINESTRING(0 0, 1 1)']"]}

@@ -9,12 +9,13 @@ import re
 import psycopg2
 import pytest
 
-from catalog import EVENTS, POINT, public_functions
-from oddities import BY_TYPE, json_values
+from catalog import EVENTS, POINT, public_functions, typed
+from oddities import BY_TYPE, MODELS, TRAITS, json_values
 from support import Database
 
 CLEAR_ERRORS = {"22023", "22000", "22003", "54000"}
 QUERY_ARGUMENTS = {"streets", "source", "target", "model"}  # the server judges these as SQL
+QUOTE_THEIR_INPUT = {"geoprof_check", "geoprof_clean", "geoprof_event", "geoprof_place"}
 NOT_FINITE = re.compile(r"(?<![\w+/])(nan|inf|infinity)(?![\w+/])", re.I)
 MIXTURES = 40 * int(os.environ.get("GEOPROF_EFFORT", 1))
 DECAYS = [
@@ -34,8 +35,9 @@ def odd_values(db):
                          FROM generate_series(1, 40) AS seed""")
     for kind, values in BY_TYPE.items():
         for value in values:
-            db.execute(f"SELECT ({value})::{kind} IS NULL")
-    by_name = {"decay": json_values(DECAYS + fitted), "model": json_values([model])}
+            db.execute(f"SELECT {typed(value, kind)} IS NULL")
+    by_name = {"decay": json_values(DECAYS + fitted), "model": json_values([model, *MODELS]),
+               "traits": TRAITS}
 
     def values_for(name, kind):
         values = by_name[name] if kind == "jsonb" else BY_TYPE[kind]
@@ -68,8 +70,7 @@ def fault(db, function, select_list, changes):
         if error.pgcode in CLEAR_ERRORS or (is_sql and error.pgcode.startswith("42")):
             return None
         return f"{error.pgcode} {error.diag.message_primary}"
-    # These two quote the user's own bad coordinates.
-    if function.name not in ("geoprof_check", "geoprof_clean") and NOT_FINITE.search(text or ""):
+    if function.name not in QUOTE_THEIR_INPUT and NOT_FINITE.search(text or ""):
         return "not finite: " + text[max(NOT_FINITE.search(text).start() - 60, 0):][:90]
     return None
 

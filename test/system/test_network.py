@@ -273,7 +273,7 @@ def test_rows_are_numbered_by_element(db):
 
 def test_thin_series_give_null(db):
     assert surface(db, TOWN, events=[(5, 5), (5, 5)]) is None
-    assert db.value("SELECT geoprof_network_surface(NULL, %s)", TOWN) is None
+    assert db.value("SELECT geoprof_network_surface(NULL::geometry[], %s)", TOWN) is None
     assert db.rows("SELECT * FROM geoprof_network_distances('{}', NULL, %s)", TOWN) == []
 
 

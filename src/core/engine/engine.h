@@ -6,12 +6,17 @@
 #define GEOPROF_ENGINE_H
 
 #include "core/engine/curve.h"
-#include "core/geometry/events.h"
 #include "core/geometry/surface.h"
 
 typedef struct
 {
-    const Site *sources; /* places and positive weights */
+    Point at;
+    double weight; /* positive */
+} FieldSource;
+
+typedef struct
+{
+    const FieldSource *sources;
     int count;
     Curve curve;
     Metric metric;

@@ -1,5 +1,6 @@
 #include "core/geometry/events.h"
 
+#include "core/geometry/raw_series.h"
 #include "core/geometry/screening.h"
 #include "core/host/host.h"
 #include "core/host/sort.h"
@@ -77,6 +78,30 @@ Events events_in_frame(const Frame *frame, Event *items, int count)
     return events;
 }
 
+Events events_subset(const Events *events, const bool *kept)
+{
+    Event *items = NEW(Event, events->count);
+    int count = 0;
+
+    for (int i = 0; i < events->count; i++)
+    {
+        if (kept[i])
+            items[count++] = events->items[i];
+        host_tick_at((size_t)i);
+    }
+
+    Events part = events_in_frame(&events->frame, items, count);
+
+    part.particulars = events->particulars;
+    return part;
+}
+
+void events_free(Events *events)
+{
+    host_free(events->sites);
+    host_free(events->items);
+}
+
 Point sites_median_center(const Frame *frame, const Site *sites, int count, double *median_distance)
 {
     size_t size = (size_t)count;
@@ -102,34 +127,36 @@ Point sites_median_center(const Frame *frame, const Site *sites, int count, doub
     return center;
 }
 
-static void refuse_coordinate(const Crs *crs, const Event *event)
+static void refuse_coordinate(const Crs *crs, const RawSeries *series, const Event *event)
 {
     host_fail(FAULT_DATA,
               "Check for swapped axes (x is longitude, y is latitude) or a wrong SRID. "
               "geoprof_clean(events) sets such events to NULL.",
-              "element %d of events has impossible coordinates (%.10g, %.10g) for SRID %d",
-              event->ordinal, event->at.x, event->at.y, crs->srid);
+              "%s has impossible coordinates (%.10g, %.10g) for SRID %d",
+              element_name(series->particulars, event->ordinal, "events").text, event->at.x,
+              event->at.y, crs->srid);
 }
 
-static void report_flaws(const Crs *crs, const Event *items, int count, const unsigned char *flaws)
+static void report_flaws(const Crs *crs, const RawSeries *series, const unsigned char *flaws)
 {
+    const Event *items = series->items;
     int failed = 0;
     int first_failed = 0;
 
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < series->count; i++)
     {
         if (flaws[i] == FLAW_BAD_COORDINATE)
-            refuse_coordinate(crs, &items[i]);
+            refuse_coordinate(crs, series, &items[i]);
         if (flaws[i] == FLAW_FAILED_GEOCODE && failed++ == 0)
             first_failed = items[i].ordinal;
     }
     if (failed == 1)
-        host_remark(REMARK_NOTICE, NULL, "skipped element %d at (0, 0) as a failed geocode",
-                    first_failed);
+        host_remark(REMARK_NOTICE, NULL, "skipped %s at (0, 0) as a failed geocode",
+                    element_name(series->particulars, first_failed, NULL).text);
     else if (failed > 1)
         host_remark(REMARK_NOTICE, NULL,
-                    "skipped %d events at (0, 0) as failed geocodes, the first being element %d",
-                    failed, first_failed);
+                    "skipped %d events at (0, 0) as failed geocodes, the first being %s", failed,
+                    element_name(series->particulars, first_failed, NULL).text);
 }
 
 void events_require_usable(const Events *events)
@@ -152,11 +179,12 @@ void events_require_usable(const Events *events)
                   events->frame.srid, 100 * events->frame.plane_error);
 }
 
-bool events_prepare(const Crs *crs, const Event *items, int count, Events *events)
+bool events_prepare(const Crs *crs, const RawSeries *series, Events *events)
 {
-    unsigned char *flaws = screen_events(crs, items, count, events);
+    unsigned char *flaws = screen_events(crs, series->items, series->count, events);
 
-    report_flaws(crs, items, count, flaws);
+    events->particulars = series->particulars;
+    report_flaws(crs, series, flaws);
     host_free(flaws);
     events_require_usable(events);
     return events->count > 0;
@@ -172,8 +200,8 @@ void events_refuse_strays(const Events *events, bool has_b)
 
     host_fail(FAULT_DATA,
               has_b ? STRAY_HINT "both b and area to keep it." : STRAY_HINT "an area to keep it.",
-              "element %d of events, at (%.10g, %.10g), is a stray %.0f km from the others",
-              events->stray->ordinal, at.x, at.y,
+              "%s, at (%.10g, %.10g), is a stray %.0f km from the others",
+              event_name(events, events->stray->ordinal).text, at.x, at.y,
               frame_distance(&events->frame, METRIC_EUCLIDEAN, center, at) / 1000);
 }
 
@@ -197,7 +225,8 @@ void events_require_metric(const Events *events, Metric metric, bool with_strays
                                           "geoprof_clean(events)."
                                         : "Use metric => 'euclidean', which is true at any range.",
                           "the events span too much latitude for the %s metric: east-west "
-                          "distances at element %d would be over 10%% wrong",
-                          metric == METRIC_MANHATTAN ? "manhattan" : "chebyshev", event->ordinal);
+                          "distances at %s would be over 10%% wrong",
+                          metric == METRIC_MANHATTAN ? "manhattan" : "chebyshev",
+                          element_name(events->particulars, event->ordinal, NULL).text);
     }
 }

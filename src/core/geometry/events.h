@@ -7,6 +7,7 @@
 #define GEOPROF_EVENTS_H
 
 #include "core/geometry/frame.h"
+#include "core/geometry/particulars.h"
 
 typedef struct
 {
@@ -31,18 +32,36 @@ typedef struct
     int count;
     Site *sites; /* by x, then y */
     int site_count;
+    const Particulars *particulars;
     Box extent;
     Box usual_extent;   /* without the strays */
     const Event *stray; /* the first one, or NULL; strays stay among the events */
 } Events;
 
-/*
- * Checks and copies `items`, without weights of 0 and failed geocodes (which get a notice).
- * False if nothing is left. It may call the host, so not inside a task.
- */
-bool events_prepare(const Crs *crs, const Event *items, int count, Events *events);
+struct RawSeries;
 
-/* Events that need no checks, such as part of a series or a random one. Takes over `items`. */
+/*
+ * Checks and copies a series' items, without failed geocodes (which get a notice). False if nothing
+ * is left. It may call the host, so not inside a task.
+ */
+bool events_prepare(const Crs *crs, const struct RawSeries *series, Events *events);
+
+/* The events that `kept` marks, by index into `items`, with all that is known of them. */
+Events events_subset(const Events *events, const bool *kept);
+void events_free(Events *events);
+
+static inline TimeWindow event_window(const Events *events, const Event *event)
+{
+    return time_window(events->particulars, event->ordinal);
+}
+
+/* For messages: `element 3 (id A-17) of events`. */
+static inline ElementName event_name(const Events *events, int ordinal)
+{
+    return element_name(events->particulars, ordinal, "events");
+}
+
+/* Events that need no checks, such as a random series. Takes over `items`. */
 Events events_in_frame(const Frame *frame, Event *items, int count);
 
 /* The last step of events_prepare: fails on overflowing weights or a badly distorted frame. */

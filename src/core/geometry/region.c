@@ -343,6 +343,7 @@ void warn_of_sites_outside(const Events *events, const Shape *area)
     if (outside > 0)
         host_remark(REMARK_WARNING,
                     "Chance is modelled inside the area only. Widen it, or leave those events out.",
-                    "%d of %d sites %s outside area, the first being element %d", outside,
-                    events->site_count, outside == 1 ? "lies" : "lie", first);
+                    "%d of %d sites %s outside area, the first being %s", outside,
+                    events->site_count, outside == 1 ? "lies" : "lie",
+                    element_name(events->particulars, first, NULL).text);
 }

@@ -4,7 +4,7 @@
 #include "core/host/host.h"
 #include "core/models/center_posterior.h"
 #include "core/models/kernel_density.h"
-#include "core/models/profile.h"
+#include "core/models/map_planning.h"
 
 /* The default area leaves out no more of the probability than this. */
 #define MASS_OFF_MAP 0.02
@@ -76,7 +76,7 @@ static void build_ladder(Density *density)
 static void fill_kernels(const Density *density, double least_width, Surface *surface)
 {
     const Kernels *kernels = &density->kernels;
-    Site *sources = NEW(Site, kernels->count);
+    FieldSource *sources = NEW(FieldSource, kernels->count);
     double *widths = NEW(double, kernels->count);
     Field field = {sources, kernels->count, kernels->curve, METRIC_EUCLIDEAN, false, widths};
 
@@ -85,7 +85,7 @@ static void fill_kernels(const Density *density, double least_width, Surface *su
         Kernel kernel = kernel_at(kernels, i);
         double width = greater(kernel.width, least_width);
 
-        sources[i] = (Site){
+        sources[i] = (FieldSource){
             .at = i < density->series.count ? density->events->sites[i].at
                                             : density->series.frame.middle,
             .weight = greater((1 - density->center.share) * kernel.mass / (width * width), 1e-300)};
@@ -101,7 +101,7 @@ static void add_center(const Density *density, Surface *surface)
 {
     const StandardizedSeries *series = &density->series;
     const Cloud *cloud = &density->cloud;
-    Site *sources = NEW(Site, cloud->count);
+    FieldSource *sources = NEW(FieldSource, cloud->count);
     Field field = {sources, cloud->count, .metric = METRIC_EUCLIDEAN, .logarithms = true};
     Surface logs = surface_new(&surface->grid, true);
 
@@ -110,8 +110,8 @@ static void add_center(const Density *density, Surface *surface)
         Lump lump = cloud->lumps[i];
         Point metres = {lump.at.x * series->spread, lump.at.y * series->spread};
 
-        sources[i] = (Site){.at = frame_unflatten(&series->frame, metres),
-                            .weight = density->ladder->worth * lump.share};
+        sources[i] = (FieldSource){.at = frame_unflatten(&series->frame, metres),
+                                   .weight = density->ladder->worth * lump.share};
         host_tick_at((size_t)i);
     }
     for (int i = 0; i < density->ladder->count; i++)
@@ -129,45 +129,109 @@ static void add_center(const Density *density, Surface *surface)
     host_free(sources);
 }
 
-bool bayes_surface(const Events *events, const BayesModel *model, Question question,
-                   const GridOptions *options, Surface *surface)
+static bool fit_density(Fit *fit)
 {
-    CenterModel center = question == QUESTION_ANCHOR ? model->center : (CenterModel){0};
-    const KernelModel *kernels = question == QUESTION_ANCHOR ? &model->anchor : &model->next_event;
-    Density density = {.events = events, .center = center};
-    const StandardizedSeries *series = &density.series;
+    const BayesModel *model = fit->model.settings;
+    bool of_anchor = fit->model.kind->meaning == MEANING_ANCHOR_DENSITY;
+    Density *density = fit->state = NEW(Density, 1);
 
-    if (!standardize_series(events, &density.series))
+    *density =
+        (Density){.events = fit->events, .center = of_anchor ? model->center : (CenterModel){0}};
+    if (!standardize_series(fit->events, &density->series))
         return false;
-    density.kernels = kernels_of(series, kernels, model->usual_spread);
-    if (center.share > 0)
-        density.cloud = cloud_of(series);
-    density.ladder = NEW(Ladder, 1);
-    density.ladder->count = 0;
-    build_ladder(&density);
+    density->kernels = kernels_of(&density->series, of_anchor ? &model->anchor : &model->next_event,
+                                  model->usual_spread);
+    if (density->center.share > 0)
+        density->cloud = cloud_of(&density->series);
+    density->ladder = NEW(Ladder, 1);
+    density->ladder->count = 0;
+    build_ladder(density);
+    return true;
+}
 
-    double radius = options->area ? 0 : default_radius(&density);
-    Box area =
-        frame_widen(&events->frame, METRIC_EUCLIDEAN, box_at(series->frame.middle), radius, radius);
-    Map map = density_map(events, options, area);
-    double least_width = lesser(LEAST_WIDTH * grid_cell_size(&map.grid) / series->spread, 1e60);
-    double least_scale = least_width * sqrt(center_worth(&density.cloud, &center)) / 2;
+static Map plan_density(Fit *fit, const GridOptions *options)
+{
+    const Density *density = fit->state;
+    double radius = options->area ? 0 : default_radius(density);
 
-    if (least_scale > center.least_scale)
+    return density_map(fit->events, options,
+                       frame_widen(&fit->events->frame, METRIC_EUCLIDEAN,
+                                   box_at(density->series.frame.middle), radius, radius));
+}
+
+static Surface fill_density(const Fit *fit, const Map *map, Scale scale)
+{
+    Density density = *(const Density *)fit->state;
+    double spread = density.series.spread;
+    double least_width = lesser(LEAST_WIDTH * grid_cell_size(&map->grid) / spread, 1e60);
+    double least_scale = least_width * sqrt(center_worth(&density.cloud, &density.center)) / 2;
+
+    if (density.center.share > 0 && least_scale > density.center.least_scale)
     {
         density.center.least_scale = least_scale;
+        density.ladder = NEW(Ladder, 1);
         build_ladder(&density);
     }
-    *surface = surface_new(&map.grid, true);
-    fill_kernels(&density, least_width, surface);
-    if (center.share > 0)
+
+    Surface surface = surface_new(&map->grid, true);
+
+    fill_kernels(&density, least_width, &surface);
+    if (density.center.share > 0)
+        add_center(&density, &surface);
+    surface_keep(&surface, map->inside);
+    surface_finish(&surface, &(Scaling){.scale = scale,
+                                        .log_gain = -2 * log(spread),
+                                        .tails_vanish = true,
+                                        .wide = true});
+    return surface;
+}
+
+static void score_density(const Fit *fit, const Point *places, size_t count, double *log_scores)
+{
+    const Density *density = fit->state;
+    double share = density->center.share;
+
+    for (size_t i = 0; i < count; i++)
     {
-        add_center(&density, surface);
-        host_free(density.cloud.lumps);
+        Point place = standardized_place(&density->series, places[i]);
+
+        log_scores[i] = log((1 - share) * kernels_density(&density->kernels, place) +
+                            share * ladder_density(density->ladder, &density->cloud, place)) -
+                        2 * log(density->series.spread);
+        host_tick();
     }
-    surface_keep(surface, map.inside);
-    surface_finish(surface, &(Scaling){.tails_vanish = true, .wide = true});
-    host_free(density.ladder);
-    standardized_free(&density.series);
-    return true;
+}
+
+static Description describe_density(const Fit *fit)
+{
+    const BayesModel *model = fit->model.settings;
+    const char *what = fit->model.kind->meaning == MEANING_ANCHOR_DENSITY
+                           ? "A Bayesian model of the anchor"
+                           : "A forecast of the next event";
+
+    return model->series > 0
+               ? description_of("%s, calibrated on %d solved series.", what, model->series)
+               : description_of("%s, with its default settings.", what);
+}
+
+Model bayes_model(const BayesModel *settings)
+{
+    static const ModelKind kind = {MEANING_ANCHOR_DENSITY, false,        fit_density,
+                                   plan_density,           fill_density, score_density,
+                                   describe_density};
+
+    return (Model){&kind, settings};
+}
+
+Model forecast_model(const BayesModel *settings)
+{
+    static const ModelKind kind = {MEANING_NEXT_EVENT_DENSITY,
+                                   false,
+                                   fit_density,
+                                   plan_density,
+                                   fill_density,
+                                   score_density,
+                                   describe_density};
+
+    return (Model){&kind, settings};
 }

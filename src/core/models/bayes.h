@@ -5,18 +5,11 @@
 #ifndef GEOPROF_BAYES_H
 #define GEOPROF_BAYES_H
 
-#include "core/geometry/events.h"
-#include "core/geometry/surface.h"
 #include "core/models/bayes_model.h"
+#include "core/models/model.h"
 
-typedef enum
-{
-    QUESTION_ANCHOR,
-    QUESTION_NEXT_EVENT
-} Question;
-
-/* False below two distinct sites. */
-bool bayes_surface(const Events *events, const BayesModel *model, Question question,
-                   const GridOptions *options, Surface *surface);
+/* Both borrow the settings, and need two distinct sites. */
+Model bayes_model(const BayesModel *settings);
+Model forecast_model(const BayesModel *settings);
 
 #endif

@@ -37,7 +37,7 @@ typedef struct
     double *of_kernels;         /* each trial's density at its answer */
     double *of_center;          /* the same for each candidate in turn; NULL with no centre part */
     const KernelModel *kernels; /* being tried */
-} Fit;
+} KernelFit;
 
 static bool add_trial(SolvedCases *trials, const Events *events, Point answer)
 {
@@ -130,7 +130,7 @@ static CenterModel candidate_center(int candidate, double share)
 
 static void try_centers(void *context, int index)
 {
-    const Fit *fit = context;
+    const KernelFit *fit = context;
     const SolvedCase *trial = &fit->trials[index];
     Cloud cloud = cloud_of(&trial->series);
     Ladder *ladder = NEW(Ladder, 1);
@@ -153,7 +153,7 @@ static void try_centers(void *context, int index)
 
 static void try_kernels(void *context, int task)
 {
-    const Fit *fit = context;
+    const KernelFit *fit = context;
 
     for (int i = task * TRIALS_A_TASK; i < fit->count && i < (task + 1) * TRIALS_A_TASK; i++)
     {
@@ -175,7 +175,7 @@ static double moved(const Parameter *parameter, double start, double unknown)
     return share ? place : parameter->low * exp(place * span);
 }
 
-static KernelModel kernels_from(const Fit *fit, const double *unknowns)
+static KernelModel kernels_from(const KernelFit *fit, const double *unknowns)
 {
     KernelModel model = *fit->start;
 
@@ -188,7 +188,7 @@ static KernelModel kernels_from(const Fit *fit, const double *unknowns)
     return model;
 }
 
-static double center_share(const Fit *fit, const double *unknowns)
+static double center_share(const KernelFit *fit, const double *unknowns)
 {
     return fit->of_center
                ? moved(&center_parameters[0], default_model.center.share, unknowns[KERNEL_UNKNOWNS])
@@ -201,7 +201,7 @@ static double penalty(double unknown)
 }
 
 /* Minus the log posterior, given the densities in `fit`. */
-static double surprise(const Fit *fit, const double *unknowns, int candidate)
+static double surprise(const KernelFit *fit, const double *unknowns, int candidate)
 {
     double share = center_share(fit, unknowns);
     CenterModel center = candidate_center(candidate, share);
@@ -220,7 +220,7 @@ static double surprise(const Fit *fit, const double *unknowns, int candidate)
     return total;
 }
 
-static int best_candidate(const Fit *fit, const double *unknowns, double *least)
+static int best_candidate(const KernelFit *fit, const double *unknowns, double *least)
 {
     int best = 0;
 
@@ -237,7 +237,7 @@ static int best_candidate(const Fit *fit, const double *unknowns, double *least)
 
 static double misfit(const void *context, const double *unknowns)
 {
-    Fit fit = *(const Fit *)context;
+    KernelFit fit = *(const KernelFit *)context;
     KernelModel kernels = kernels_from(&fit, unknowns);
     double least = 0;
 
@@ -252,12 +252,12 @@ static double misfit(const void *context, const double *unknowns)
 static KernelModel fit_trials(const SolvedCase *trials, size_t count, double usual_spread,
                               const KernelModel *start, CenterModel *center)
 {
-    Fit fit = {.trials = trials,
-               .count = (int)count,
-               .usual_spread = usual_spread,
-               .start = start,
-               .of_kernels = NEW(double, count),
-               .of_center = center ? NEW(double, (size_t)CANDIDATES *count) : NULL};
+    KernelFit fit = {.trials = trials,
+                     .count = (int)count,
+                     .usual_spread = usual_spread,
+                     .start = start,
+                     .of_kernels = NEW(double, count),
+                     .of_center = center ? NEW(double, (size_t)CANDIDATES *count) : NULL};
     double unknowns[MAX_UNKNOWNS] = {0};
     double least = 0;
 

@@ -6,7 +6,8 @@
 #include "core/host/limits.h"
 #include "core/host/sort.h"
 #include "core/models/standardized_series.h"
-#include "core/models/profile.h"
+#include "core/models/field_scores.h"
+#include "core/models/map_planning.h"
 
 /* A prior on the sources only as wide as the series splits one source in two too readily. */
 #define PRIOR_BREADTH 3
@@ -214,40 +215,82 @@ static Bumps with_halos(Bumps sharp, double sigma)
     return all;
 }
 
-Surface mixture_surface(const Mixture *mixture, const GridOptions *options)
+/* The density of the source of an event picked at random, with no bump under `least` units wide. */
+static Field density_field(const Mixture *mixture, double least)
 {
-    const Events *events = mixture->events;
-    /* No source is less sure than that of one site alone, which is a normal of sigma about it. */
-    double margin = 3 * mixture->sigma * mixture->unit;
-    Map map =
-        density_map(events, options,
-                    frame_widen(&events->frame, METRIC_EUCLIDEAN, events->extent, margin, margin));
-    /* A bump under half a cell wide would be hit or missed by the cells' centres, by luck. */
-    double least = lesser(grid_cell_size(&map.grid) / 2 / mixture->unit, 1e60);
     Bumps sharp = distinct_bumps(drawn_bumps(mixture), least * least);
     Bumps bumps = distinct_bumps(with_halos(sharp, mixture->sigma), least * least);
-    Site *sources = NEW(Site, bumps.count);
+    FieldSource *sources = NEW(FieldSource, bumps.count);
     double *widths = NEW(double, bumps.count);
-    Field field = {sources,
-                   (int)bumps.count,
-                   {.kind = CURVE_NORMAL, .scale = 1},
-                   METRIC_EUCLIDEAN,
-                   .widths = widths};
+    Field field = {
+        sources,
+        (int)bumps.count,
+        {.kind = CURVE_NORMAL, .scale = 1, .log_gain = -log(2 * M_PI) - 2 * log(mixture->unit)},
+        METRIC_EUCLIDEAN,
+        .widths = widths};
 
     for (size_t i = 0; i < bumps.count; i++)
     {
         Belief belief = bumps.items[i].belief;
 
-        sources[i] = (Site){.at = mixture_point(mixture, belief.mean),
-                            .weight = bumps.items[i].mass / belief.variance};
+        sources[i] = (FieldSource){.at = mixture_point(mixture, belief.mean),
+                                   .weight = bumps.items[i].mass / belief.variance};
         widths[i] = sqrt(belief.variance) * mixture->unit;
         host_tick_at(i);
     }
-
-    Surface surface = field_surface(field, &map, COMBINE_SUM, SCALE_RELATIVE);
-
     host_free(bumps.items);
-    host_free(sources);
-    host_free(widths);
-    return surface;
+    return field;
+}
+
+static bool fit_mixture(Fit *fit)
+{
+    const MixtureOptions *options = fit->model.settings;
+
+    fit->state = NEW(Mixture, 1);
+    return mixture_fit(fit->events, options->sigma, options->seed, fit->state);
+}
+
+static Map plan_mixture(Fit *fit, const GridOptions *options)
+{
+    const Mixture *mixture = fit->state;
+    const Events *events = fit->events;
+    /* No source is less sure than that of one site alone, which is a normal of sigma about it. */
+    double margin = 3 * mixture->sigma * mixture->unit;
+
+    return density_map(
+        events, options,
+        frame_widen(&events->frame, METRIC_EUCLIDEAN, events->extent, margin, margin));
+}
+
+static Surface fill_mixture(const Fit *fit, const Map *map, Scale scale)
+{
+    const Mixture *mixture = fit->state;
+    /* A bump under half a cell wide would be hit or missed by the cells' centres, by luck. */
+    double least = lesser(grid_cell_size(&map->grid) / 2 / mixture->unit, 1e60);
+
+    return field_surface(density_field(mixture, least), map, COMBINE_SUM, scale);
+}
+
+static void score_mixture(const Fit *fit, const Point *places, size_t count, double *log_scores)
+{
+    field_log_scores(density_field(fit->state, 0), &fit->events->frame, COMBINE_SUM, places, count,
+                     log_scores);
+}
+
+static Description describe_mixture(const Fit *fit)
+{
+    const Mixture *mixture = fit->state;
+
+    return description_of("A mixture of an unknown number of sources, whose events scatter with a "
+                          "standard deviation of %.4g%s.",
+                          mixture->sigma * mixture->unit, fit->events->frame.srid ? " m" : "");
+}
+
+Model mixture_model(const MixtureOptions *options)
+{
+    static const ModelKind kind = {MEANING_ANCHOR_DENSITY, false,        fit_mixture,
+                                   plan_mixture,           fill_mixture, score_mixture,
+                                   describe_mixture};
+
+    return (Model){&kind, options};
 }

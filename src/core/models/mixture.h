@@ -6,9 +6,8 @@
 #ifndef GEOPROF_MIXTURE_H
 #define GEOPROF_MIXTURE_H
 
-#include "core/geometry/events.h"
-#include "core/geometry/surface.h"
 #include "core/models/dirichlet.h"
+#include "core/models/model.h"
 
 enum
 {
@@ -35,8 +34,14 @@ typedef struct
 /* `sigma` is in metres, or NaN to infer it, for which it needs two distinct sites. */
 bool mixture_fit(const Events *events, double sigma, int64_t seed, Mixture *mixture);
 
-/* The density of the source of an event picked at random. */
-Surface mixture_surface(const Mixture *mixture, const GridOptions *options);
+typedef struct
+{
+    double sigma; /* as in mixture_fit */
+    int64_t seed;
+} MixtureOptions;
+
+/* The density of the source of an event picked at random. It borrows the options. */
+Model mixture_model(const MixtureOptions *options);
 
 void brood_add(Brood *brood, const Mixture *mixture, int site);
 

@@ -214,7 +214,7 @@ static void finish_scores(Surface *surface, const Map *map, const Scaling *scali
 bool network_surface(const Network *network, const Events *events, const ProfileOptions *options,
                      const GridOptions *grid_options, Scale scale, Surface *surface)
 {
-    ProfilePlan plan;
+    ProfilePlan plan = {0};
 
     if (!grid_options->area || (!options->decay && isnan(options->b)))
         events_refuse_strays(events, !options->decay);
@@ -226,7 +226,7 @@ bool network_surface(const Network *network, const Events *events, const Profile
         return false;
     require_work(network, events->site_count, (double)grid_cells(&plan.map.grid));
 
-    Field field = {.sources = events->sites, .count = events->site_count, .curve = plan.curve};
+    Field field = profile_field(events, &plan);
     /* No distance is known yet, but wide sums hold any that a curve can. */
     Scaling scaling =
         scale_field(&field, options->combine, scale, (Range){0, MAX_COORDINATE}, true);

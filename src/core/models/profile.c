@@ -1,153 +1,27 @@
 #include "core/models/profile.h"
 
-#include "core/engine/surface_arithmetic.h"
-#include "core/geometry/neighbours.h"
 #include "core/host/host.h"
-#include "core/host/limits.h"
-
-/* The margin that keeps the buffer ring, and so the peak, on the map. */
-#define RING_MARGIN 1.25
-
-/* Below this, narrow sums have too little range left under their best cell. */
-#define FAINT_SUM 1e-15
-
-#define IN_COSTS                                                                                   \
-    "b and the cell's size here are in the unit of the streets' costs; cell_size is in metres. "
-#define FINER_CELLS "Use a larger b, a smaller area or a smaller cell_size."
+#include "core/models/field_scores.h"
 
 ProfileOptions profile_defaults(void)
 {
     return (ProfileOptions){.b = NAN, .f = DEFAULT_EXPONENT, .g = DEFAULT_EXPONENT};
 }
 
-static double half_spacing(const Events *events, Metric metric)
-{
-    double buffer = mean_nearest_distance(events, metric, true) / 2;
-
-    return buffer >= MIN_DISTANCE ? buffer : (double)NAN;
-}
-
-double default_buffer(const Events *events, Metric metric)
-{
-    events_refuse_strays(events, true);
-    events_require_metric(events, metric, true);
-    return half_spacing(events, metric);
-}
-
-Box default_area(const Events *events, Metric metric, double buffer)
-{
-    const Frame *frame = &events->frame;
-    Box sites = events->extent;
-    double share = events->site_count > 1 ? 0.5 / (events->site_count - 1) : 0;
-    Point margin = {(sites.right - sites.left) * share, (sites.top - sites.bottom) * share};
-
-    events_refuse_strays(events, true);
-    /* Sites along an axis would leave the area no width. */
-    if (buffer == 0 && margin.x == 0)
-        margin.x = margin.y * frame->y_metres / frame->x_metres;
-    if (buffer == 0 && margin.y == 0)
-        margin.y = margin.x * frame->x_metres / frame->y_metres;
-
-    Box area = frame_widen(frame, metric, sites, RING_MARGIN * buffer, RING_MARGIN * buffer);
-
-    area = box_with(area, (Point){sites.left - margin.x, sites.bottom - margin.y});
-    area = box_with(area, (Point){sites.right + margin.x, sites.top + margin.y});
-    return frame_widen(frame, metric, area, 0, 0);
-}
-
-bool profile_curve(const Events *events, const ProfileOptions *options, Curve *curve)
+/* All of the plan but its map. False if b cannot be derived. */
+static bool settle_curve(const Events *events, const ProfileOptions *options, ProfilePlan *plan)
 {
     double b = options->b;
 
     if (!options->decay && isnan(b))
         b = default_buffer(events, options->metric);
     events_require_metric(events, options->metric, false);
-    *curve = options->decay ? *options->decay : curve_rossmo(b, options->f, options->g);
+    *plan = (ProfilePlan){.curve = options->decay ? *options->decay
+                                                  : curve_rossmo(b, options->f, options->g),
+                          .metric = options->metric,
+                          .combine = options->combine,
+                          .derived = !options->decay && isnan(options->b)};
     return options->decay || !isnan(b);
-}
-
-static bool sizes_cells(const GridOptions *options)
-{
-    return options->cell_size > 0 || options->cells > 0;
-}
-
-static Grid grid_around(const Events *events, Metric metric, const GridOptions *options,
-                        double margin, double buffer)
-{
-    return grid_plan(&events->frame, options,
-                     options->area ? box_empty() : default_area(events, metric, margin), buffer);
-}
-
-double buffer_on_grid(double derived, const Grid *grid, const GridOptions *grid_options)
-{
-    double least = 2 * grid_cell_size(grid);
-
-    return sizes_cells(grid_options) || derived >= least * (1 - 1e-9) ? derived : least;
-}
-
-bool grid_is_coarse(double buffer, const Grid *grid, const GridOptions *grid_options)
-{
-    double cell = grid_cell_size(grid);
-
-    /* Whoever sizes the cells has chosen their grain, until the whole ring fits inside one. */
-    return sizes_cells(grid_options) ? buffer < cell / 2 : buffer < 2 * cell * (1 - 1e-9);
-}
-
-static void judge_buffer(double buffer, const Grid *grid, const GridOptions *options, double rate)
-{
-    double cell = grid_cell_size(grid);
-    double unit = rate > 0 ? rate : 1;
-
-    if (!sizes_cells(options) && buffer < cell / 20)
-        host_fail(FAULT_ARGUMENT,
-                  rate > 0 ? IN_COSTS "If b is right, give a smaller area or a cell_size."
-                           : "b is in metres, whatever the SRID. If it is right, give a smaller "
-                             "area or a cell_size.",
-                  "b = %.6g is under a twentieth of the finest default cell, %.6g", buffer * unit,
-                  cell * unit);
-    if (grid_is_coarse(buffer, grid, options))
-        host_remark(REMARK_WARNING,
-                    rate > 0 ? IN_COSTS FINER_CELLS : "b is in metres. " FINER_CELLS,
-                    "cells of %.6g are too coarse to sample the buffer ring at b = %.6g",
-                    cell * unit, buffer * unit);
-}
-
-Map profile_map(const Events *events, Metric metric, const GridOptions *grid_options,
-                double *buffer, bool derived, double rate)
-{
-    double unit = rate > 0 ? rate : 1;
-    double asked = *buffer;
-    Grid grid = grid_around(events, metric, grid_options, asked, asked);
-
-    /* A larger b widens the default area, and so its cells again; that soon settles. */
-    for (int round = 0; derived && round < 60; round++)
-    {
-        double raised = buffer_on_grid(*buffer, &grid, grid_options);
-
-        if (raised == *buffer)
-            break;
-        *buffer = raised;
-        grid = grid_around(events, metric, grid_options, raised, raised);
-    }
-    if (*buffer != asked)
-        host_remark(REMARK_NOTICE, "Give a smaller area, or a cell_size, to keep it.",
-                    "raised the derived b from %.6g to %.6g, two cells of a million-cell grid",
-                    asked * unit, *buffer * unit);
-    else
-        judge_buffer(asked, &grid, grid_options, rate);
-    return grid_map(&grid, grid_options);
-}
-
-Map density_map(const Events *events, const GridOptions *options, Box area)
-{
-    double spacing = sizes_cells(options) ? (double)NAN : half_spacing(events, METRIC_EUCLIDEAN);
-
-    if (!options->area)
-        events_refuse_strays(events, false);
-
-    Grid grid = grid_plan(&events->frame, options, area, spacing);
-
-    return grid_map(&grid, options);
 }
 
 static Map decay_map(const Events *events, const ProfilePlan *plan, const GridOptions *options)
@@ -164,82 +38,122 @@ static Map decay_map(const Events *events, const ProfilePlan *plan, const GridOp
                        options->area ? box_empty() : default_area(events, plan->metric, margin));
 }
 
-bool profile_plan(const Events *events, const ProfileOptions *options,
-                  const GridOptions *grid_options, ProfilePlan *plan)
+/* Raises a derived b that is too small for the cells. */
+static void plan_map(const Events *events, const GridOptions *grid_options, ProfilePlan *plan)
 {
-    plan->metric = options->metric;
-    plan->combine = options->combine;
-    if (!profile_curve(events, options, &plan->curve))
-        return false;
+    double b = plan->curve.peak;
+
     if (plan->curve.kind != CURVE_ROSSMO)
     {
         plan->map = decay_map(events, plan, grid_options);
-        return true;
+        return;
     }
-
-    double b = plan->curve.peak;
-
-    plan->map = profile_map(events, plan->metric, grid_options, &b,
-                            !options->decay && isnan(options->b), 0);
+    plan->map = profile_map(events, plan->metric, grid_options, &b, plan->derived, 0);
     plan->curve = curve_rossmo(b, plan->curve.f, plan->curve.g);
+}
+
+bool profile_plan(const Events *events, const ProfileOptions *options,
+                  const GridOptions *grid_options, ProfilePlan *plan)
+{
+    if (!settle_curve(events, options, plan))
+        return false;
+    plan_map(events, grid_options, plan);
     return true;
 }
 
-Surface field_surface(Field field, const Map *map, Combine combine, Scale scale)
+Field profile_field(const Events *events, const ProfilePlan *plan)
 {
-    Range distances = engine_distances(&field, &map->grid);
+    FieldSource *sources = NEW(FieldSource, events->site_count);
 
-    for (bool wide = false;; wide = true)
+    for (int i = 0; i < events->site_count; i++)
     {
-        Field scaled = field;
-        Scaling scaling = scale_field(&scaled, combine, scale, distances, wide);
-        Surface surface = surface_new(&map->grid, scaling.wide);
-
-        engine_fill(&scaled, &surface);
-        surface_keep(&surface, map->inside);
-        host_free((void *)scaled.sources);
-        if (scaling.wide || !scaling.tails_vanish || surface_range(&surface).high > FAINT_SUM)
-        {
-            surface_finish(&surface, &scaling);
-            return surface;
-        }
-        surface_free(&surface);
+        sources[i] = (FieldSource){events->sites[i].at, events->sites[i].weight};
+        host_tick_at((size_t)i);
     }
-}
-
-static Field field_of(const Events *events, const ProfilePlan *plan)
-{
-    return (Field){.sources = events->sites,
-                   .count = events->site_count,
-                   .curve = plan->curve,
-                   .metric = plan->metric};
+    return (Field){sources, events->site_count, plan->curve, .metric = plan->metric};
 }
 
 Surface profile_surface(const Events *events, const ProfilePlan *plan, Scale scale)
 {
-    return field_surface(field_of(events, plan), &plan->map, plan->combine, scale);
-}
-
-bool profile_of(const Events *events, const ProfileOptions *options,
-                const GridOptions *grid_options, Scale scale, Surface *surface)
-{
-    ProfilePlan plan;
-
-    if (!profile_plan(events, options, grid_options, &plan))
-        return false;
-    *surface = profile_surface(events, &plan, scale);
-    host_free((void *)plan.map.inside);
-    return true;
-}
-
-double profile_score_at(const Events *events, const ProfilePlan *plan, Point place)
-{
-    Field field = field_of(events, plan);
-    Grid spot = {events->frame, place.x, place.y, 0, 0, 1, 1};
-    Scaling scaling =
-        scale_field(&field, plan->combine, SCALE_RAW, engine_distances(&field, &spot), true);
-    double sum = engine_at(&field, &events->frame, place);
+    Field field = profile_field(events, plan);
+    Surface surface = field_surface(field, &plan->map, plan->combine, scale);
 
     host_free((void *)field.sources);
-    return score_finish(sum, &scaling);
+    return surface;
+}
+
+static bool fit_profile(Fit *fit)
+{
+    fit->state = NEW(ProfilePlan, 1);
+    return settle_curve(fit->events, fit->model.settings, fit->state);
+}
+
+static Map plan_profile(Fit *fit, const GridOptions *options)
+{
+    ProfilePlan *plan = fit->state;
+
+    plan_map(fit->events, options, plan);
+    return plan->map;
+}
+
+static Surface fill_profile(const Fit *fit, const Map *map, Scale scale)
+{
+    ProfilePlan plan = *(const ProfilePlan *)fit->state;
+
+    plan.map = *map;
+    return profile_surface(fit->events, &plan, scale);
+}
+
+static void score_profile(const Fit *fit, const Point *places, size_t count, double *log_scores)
+{
+    const ProfilePlan *plan = fit->state;
+    Field field = profile_field(fit->events, plan);
+
+    field_log_scores(field, &fit->events->frame, plan->combine, places, count, log_scores);
+    host_free((void *)field.sources);
+}
+
+static Description describe_profile(const Fit *fit)
+{
+    static const char *const metrics[] = {"Manhattan", "straight-line", "Chebyshev"};
+    static const char *const combined[] = {"added", "multiplied", "averaged geometrically"};
+    const ProfilePlan *plan = fit->state;
+
+    if (plan->curve.kind != CURVE_ROSSMO)
+        return description_of("A decay curve of %s distance, %s over the events.",
+                              metrics[plan->metric], combined[plan->combine]);
+    return description_of("Rossmo's formula with b = %.4g%s, f = %g and g = %g, in %s distance, %s "
+                          "over the events.",
+                          plan->curve.peak, fit->events->frame.srid ? " m" : "", plan->curve.f,
+                          plan->curve.g, metrics[plan->metric], combined[plan->combine]);
+}
+
+static const ModelKind profile_kind = {.meaning = MEANING_PRIORITY,
+                                       .holds_state = true,
+                                       .fit = fit_profile,
+                                       .plan_map = plan_profile,
+                                       .fill = fill_profile,
+                                       .score = score_profile,
+                                       .describe = describe_profile};
+
+Model profile_model(const ProfileOptions *options)
+{
+    return (Model){&profile_kind, options};
+}
+
+ProfilePlan *fit_profile_plan(const Fit *fit)
+{
+    return fit->model.kind == &profile_kind ? fit->state : NULL;
+}
+
+bool fit_has_rossmo_curve(const Fit *fit)
+{
+    return fit_profile_plan(fit) && fit_profile_plan(fit)->curve.kind == CURVE_ROSSMO;
+}
+
+ProfilePlan *fit_rossmo_sum(const Fit *fit)
+{
+    ProfilePlan *plan = fit->state;
+
+    return fit_has_rossmo_curve(fit) && plan->combine == COMBINE_SUM ? plan : NULL;
 }

@@ -28,7 +28,7 @@ Scaling scale_field(Field *field, Combine combine, Scale scale, Range distances,
 {
     Curve *curve = &field->curve;
     Scaling scaling = {combine, scale, curve->log_gain, curve->kind != CURVE_ROSSMO, true};
-    Site *sources = NEW(Site, field->count);
+    FieldSource *sources = NEW(FieldSource, field->count);
     double total = 0;
 
     for (int i = 0; i < field->count; i++)

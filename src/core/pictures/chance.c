@@ -117,8 +117,7 @@ void panel_chance(Markup *page, const Scene *scene, const Method *method)
     const Events *events = scene->events;
     double affordable = PANEL_BUDGET / profile_cost(events, &method->plan);
     ChanceOptions options = {.runs =
-                                 (int)clamped(floor(affordable / 100) * 100 - 1, 0, DEFAULT_RUNS),
-                             .plan = &method->plan};
+                                 (int)clamped(floor(affordable / 100) * 100 - 1, 0, DEFAULT_RUNS)};
     ChanceTest tests[STATISTIC_COUNT];
 
     /* With no area, every scatter of two sites is the series itself or its mirror image. */
@@ -128,12 +127,12 @@ void panel_chance(Markup *page, const Scene *scene, const Method *method)
                 "The series is compared with random ones, in grey. A small p means that random "
                 "sites seldom look like these; it is not the chance that the profile is right, and "
                 "homes and targets cluster whoever the offender is.");
-    if (options.runs < LEAST_RUNS ||
-        !test_against_chance(events, &method->options, &method->grid, &options, tests))
+    if (options.runs < LEAST_RUNS)
     {
         panel_leave_out(page, "geoprof_significance");
         return;
     }
+    test_against_chance(&method->fit, &method->plan.map, &method->grid, &options, tests);
     markup_add(page, "<div class='pair'>");
     add_figure(page, &events->frame, STATISTIC_PEAK_SCORE, &tests[STATISTIC_PEAK_SCORE],
                options.runs);

@@ -141,7 +141,9 @@ void panel_influence(Markup *page, const Scene *scene, const Method *method)
         return;
     }
 
-    Influence *influences = jackknife_influences(events, &method->plan);
+    Influence *influences =
+        jackknife_influences(&method->fit, &method->plan.map,
+                             steadiness_zone(&method->fit, &method->plan.map, &method->grid));
     Keyed *order = NEW(Keyed, count);
 
     for (size_t i = 0; i < count; i++)

@@ -29,6 +29,7 @@ typedef struct
     ProfileOptions options;
     GridOptions grid; /* its area dissolved, as test_against_chance needs it */
     ProfilePlan plan;
+    Fit fit;
 } Method;
 
 typedef struct

@@ -35,6 +35,13 @@ typedef struct
     const double *values;
 } Levels;
 
+/* One zone. */
+typedef struct
+{
+    Rule rule;
+    double level;
+} ZoneChoice;
+
 typedef struct
 {
     size_t cells;

@@ -1,11 +1,11 @@
 /*
  * Says what is wrong with a series, element by element, in an analyst's words. It never fails on
- * bad data. For a geometry[], see pg/check.h.
+ * bad data.
  */
 #ifndef GEOPROF_CHECK_H
 #define GEOPROF_CHECK_H
 
-#include "core/geometry/events.h"
+#include "core/geometry/raw_series.h"
 
 typedef enum
 {
@@ -28,31 +28,6 @@ typedef struct
     void (*take)(void *context, const Finding *finding);
     void *context;
 } FindingSink;
-
-typedef enum
-{
-    ELEMENT_POINTS,
-    ELEMENT_NULL,
-    ELEMENT_EMPTY,
-    ELEMENT_LINE,
-    ELEMENT_POLYGON,
-    ELEMENT_WEIGHTLESS /* left out on purpose, whatever it holds */
-} ElementKind;
-
-typedef struct
-{
-    ElementKind kind;
-    int srid;
-} Element;
-
-/* A series as it was given. */
-typedef struct
-{
-    Element *elements; /* by ordinal, less one */
-    int element_count;
-    Event *items; /* the points of the ELEMENT_POINTS, in order and of weight 1 */
-    int count;
-} RawSeries;
 
 const char *severity_name(Severity severity);
 

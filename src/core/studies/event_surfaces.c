@@ -18,19 +18,17 @@
 #define LEAST_NARROW 1e-37
 #define LEAST_WIDE 1e-300
 
-EventSurfaces event_surfaces_of(const Events *events, const ProfilePlan *plan)
+EventSurfaces event_surfaces_of(const Events *events, const ProfilePlan *plan, const Map *map)
 {
-    EventSurfaces terms = {.map = &plan->map,
-                           .field = {.sources = events->sites,
-                                     .count = events->site_count,
-                                     .curve = plan->curve,
-                                     .metric = plan->metric}};
+    Field field = profile_field(events, plan);
+    EventSurfaces terms = {.map = map, .field = field};
 
     for (int site = 0; site < events->site_count; site++)
         terms.total_weight += events->sites[site].weight;
     scale_field(&terms.field, COMBINE_SUM, SCALE_RELATIVE,
-                engine_distances(&terms.field, &plan->map.grid), true);
+                engine_distances(&terms.field, &map->grid), true);
     host_free((void *)terms.field.sources);
+    host_free((void *)field.sources);
     terms.field.sources = NULL;
     return terms;
 }
@@ -53,7 +51,7 @@ Surface empty_event_sum(const EventSurfaces *terms)
 
 void fill_event_surface(const EventSurfaces *terms, const Event *event, Surface *term)
 {
-    Site source = {event->at, greater(event->weight / terms->total_weight, 1e-307), 1, 0};
+    FieldSource source = {event->at, greater(event->weight / terms->total_weight, 1e-307)};
     Field field = terms->field;
 
     field.sources = &source;
@@ -73,24 +71,17 @@ const Surface *event_sum_scores(const Surface *sum, Surface *narrow)
     return narrow;
 }
 
-Surface profile_of_part(const Events *events, const ProfilePlan *plan, int count, int left_out)
+Events events_of_part(const Events *events, int count, int left_out)
 {
-    Event *items = NEW(Event, count);
-    int kept = 0;
+    bool *kept = NEW(bool, events->count);
 
-    for (int i = 0; i < count; i++)
-    {
-        if (i != left_out)
-            items[kept++] = events->items[i];
-        host_tick_at((size_t)i);
-    }
+    for (int i = 0; i < events->count; i++)
+        kept[i] = i < count && i != left_out;
 
-    Events part = events_in_frame(&events->frame, items, kept);
-    Surface surface = profile_surface(&part, plan, SCALE_RELATIVE);
+    Events part = events_subset(events, kept);
 
-    host_free(part.sites);
-    host_free(items);
-    return surface;
+    host_free(kept);
+    return part;
 }
 
 void study_require_size(double profiles, const Grid *grid, const char *hint)

@@ -22,7 +22,7 @@ typedef struct
     double total_weight;
 } EventSurfaces;
 
-EventSurfaces event_surfaces_of(const Events *events, const ProfilePlan *plan);
+EventSurfaces event_surfaces_of(const Events *events, const ProfilePlan *plan, const Map *map);
 
 /* A wide surface of 0, with no data outside the map's area. */
 Surface empty_event_sum(const EventSurfaces *terms);
@@ -36,8 +36,8 @@ void fill_event_surface(const EventSurfaces *terms, const Event *event, Surface 
  */
 const Surface *event_sum_scores(const Surface *sum, Surface *narrow);
 
-/* The profile of the first `count` events, without the one at `left_out` (or NO_EVENT). */
-Surface profile_of_part(const Events *events, const ProfilePlan *plan, int count, int left_out);
+/* The first `count` events, without the one at `left_out` (or NO_EVENT). */
+Events events_of_part(const Events *events, int count, int left_out);
 
 /* Refuses a study past the limits on profiles, and on profiles times cells. */
 void study_require_size(double profiles, const Grid *grid, const char *hint);

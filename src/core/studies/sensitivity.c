@@ -102,12 +102,12 @@ static bool read_trial(const SensitivityStudy *study, const Surface *surface, bo
 
 static void read_afresh(const SensitivityStudy *study, const ProfilePlan *plan, Trial *trial)
 {
-    Surface surface = trial->events == study->events->count
-                          ? profile_surface(study->events, plan, SCALE_RELATIVE)
-                          : profile_of_part(study->events, plan, trial->events, NO_EVENT);
+    Events part = events_of_part(study->events, trial->events, NO_EVENT);
+    Surface surface = profile_surface(&part, plan, SCALE_RELATIVE);
 
     read_trial(study, &surface, false, trial);
     surface_free(&surface);
+    events_free(&part);
 }
 
 static Trial *begin_trial(const SensitivityStudy *study, const ProfilePlan *plan, int events,
@@ -125,7 +125,7 @@ static Trial *begin_trial(const SensitivityStudy *study, const ProfilePlan *plan
 static void grow_series(const SensitivityStudy *study, const ProfilePlan *plan, int factor)
 {
     const Events *events = study->events;
-    EventSurfaces terms = event_surfaces_of(events, plan);
+    EventSurfaces terms = event_surfaces_of(events, plan, &plan->map);
     Surface sum = empty_event_sum(&terms);
     Surface term = surface_new(&sum.grid, true);
     Surface narrow = surface_new(&sum.grid, false);

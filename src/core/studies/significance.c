@@ -1,11 +1,13 @@
 #include "core/studies/significance.h"
 
 #include "core/engine/peak_search.h"
+#include "core/engine/surface_arithmetic.h"
 #include "core/geometry/median.h"
 #include "core/geometry/moments.h"
 #include "core/geometry/neighbours.h"
 #include "core/host/limits.h"
 #include "core/host/parallel.h"
+#include "core/models/profile.h"
 #include "core/studies/scatter.h"
 
 #define MAX_RUN_CELLS 1e12
@@ -16,7 +18,9 @@
 
 typedef struct
 {
-    ProfilePlan plan;
+    const Fit *fit;
+    const Map *map;
+    Metric metric;
     bool derives_buffer;
     double least_buffer; /* to which a profile of its own would raise a run's derived b */
     Scatter scatter;
@@ -33,40 +37,71 @@ const char *statistic_name(Statistic statistic)
 }
 
 /* Only the best cell is put on the raw scale, so the others may be too faint for it. */
-static double peak_score(const Events *events, const ProfilePlan *plan)
+static double rossmo_peak_score(const Events *events, const ProfilePlan *plan, const Map *map)
 {
-    Field field = {.sources = events->sites,
-                   .count = events->site_count,
-                   .curve = plan->curve,
-                   .metric = plan->metric};
-    Scaling scaling = scale_field(&field, COMBINE_SUM, SCALE_RAW,
-                                  engine_distances(&field, &plan->map.grid), false);
-    double peak = engine_peak_score(&field, &plan->map, scaling.wide);
+    Field field = profile_field(events, plan);
+    Scaling scaling =
+        scale_field(&field, COMBINE_SUM, SCALE_RAW, engine_distances(&field, &map->grid), false);
 
-    host_free((void *)field.sources);
-    return score_finish(peak, &scaling);
+    return score_finish(engine_peak_score(&field, map, scaling.wide), &scaling);
+}
+
+static double peak_score(const Fit *fit, const Map *map)
+{
+    if (fit_rossmo_sum(fit))
+        return rossmo_peak_score(fit->events, fit_rossmo_sum(fit), map);
+
+    Surface surface = fit_fill(fit, map, SCALE_RAW);
+
+    return surface_range(&surface).high;
 }
 
 /* The observed series goes through the very steps that the random ones do. */
 static void measure(const ChanceStudy *study, const Events *events, double values[STATISTIC_COUNT])
 {
-    ProfilePlan plan = study->plan;
     const Point *anchor = study->options.anchor;
-    double spacing = mean_nearest_distance(events, plan.metric, true);
+    double spacing = mean_nearest_distance(events, study->metric, true);
+    ProfilePlan plan;
+    Fit fit;
 
     /* A scatter has no spacing only if its area is too small to hold two distinct points. */
     values[STATISTIC_MNND] = isnan(spacing) ? 0 : spacing;
+    if (!fit_part(study->fit, events, &fit))
+        host_fail(FAULT_ARGUMENT, "Give a larger area.",
+                  "area is too small to scatter the sites over");
     if (study->derives_buffer)
+    {
+        plan = *fit_profile_plan(&fit);
         plan.curve = curve_rossmo(greater(values[STATISTIC_MNND] / 2, study->least_buffer),
                                   plan.curve.f, plan.curve.g);
-    values[STATISTIC_PEAK_SCORE] = peak_score(events, &plan);
+        fit.state = &plan;
+    }
+    values[STATISTIC_PEAK_SCORE] = peak_score(&fit, study->map);
     if (!anchor)
         return;
-    values[STATISTIC_ANCHOR_SCORE] = profile_score_at(events, &plan, *anchor);
+    values[STATISTIC_ANCHOR_SCORE] = fit_score_at(&fit, *anchor);
     values[STATISTIC_MEAN_CENTER_DISTANCE] =
-        frame_distance(&events->frame, plan.metric, *anchor, mean_center(events));
+        frame_distance(&events->frame, study->metric, *anchor, mean_center(events));
     values[STATISTIC_CMD_DISTANCE] = frame_distance(
-        &events->frame, plan.metric, *anchor, center_of_minimum_distance(events, plan.metric));
+        &events->frame, study->metric, *anchor, center_of_minimum_distance(events, study->metric));
+}
+
+/* Every event of the series, with its weight and its time, at its site's place in a scatter. */
+static Events moved_events(const Events *events, const Events *scatter)
+{
+    Event *items = NEW(Event, events->count);
+
+    for (int i = 0; i < events->count; i++)
+    {
+        items[i] = events->items[i];
+        items[i].at = scatter->items[items[i].site].at;
+        host_tick_at((size_t)i);
+    }
+
+    Events moved = events_in_frame(&events->frame, items, events->count);
+
+    moved.particulars = events->particulars;
+    return moved;
 }
 
 static void run_once(void *context, int run)
@@ -76,6 +111,8 @@ static void run_once(void *context, int run)
     Events events = scatter_draw(&study->scatter, &random);
     double values[STATISTIC_COUNT] = {0};
 
+    if (!fit_profile_plan(study->fit))
+        events = moved_events(study->fit->events, &events);
     measure(study, &events, values);
     for (int statistic = 0; statistic < STATISTIC_COUNT; statistic++)
         if (study->tests[statistic].samples)
@@ -161,28 +198,32 @@ static bool is_made(Statistic statistic, const Events *events, const ChanceOptio
     return statistic == STATISTIC_PEAK_SCORE || options->anchor;
 }
 
-bool test_against_chance(const Events *events, const ProfileOptions *profile,
-                         const GridOptions *grid, const ChanceOptions *options,
-                         ChanceTest tests[STATISTIC_COUNT])
+void chance_require_size(const Events *events, int runs)
 {
-    ChanceStudy study = {.derives_buffer = isnan(profile->b), .options = *options, .tests = tests};
+    require_bounded_work(runs, events->site_count, MAX_RUN_SITES, "sites");
+}
+
+void test_against_chance(const Fit *fit, const Map *map, const GridOptions *grid,
+                         const ChanceOptions *options, ChanceTest tests[STATISTIC_COUNT])
+{
+    const Events *events = fit->events;
+    const ProfilePlan *plan = fit_profile_plan(fit);
+    ChanceStudy study = {.fit = fit,
+                         .map = map,
+                         .metric = plan ? plan->metric : METRIC_EUCLIDEAN,
+                         .derives_buffer = plan && plan->derived,
+                         .options = *options,
+                         .tests = tests};
     int runs = options->runs;
     double observed[STATISTIC_COUNT] = {0};
-
-    require_bounded_work(runs, events->site_count, MAX_RUN_SITES, "sites");
-    if (options->plan)
-        study.plan = *options->plan;
-    else if (!profile_plan(events, profile, grid, &study.plan))
-        return false;
-
-    double cells = (double)grid_cells(&study.plan.map.grid);
+    double cells = (double)grid_cells(&map->grid);
 
     require_bounded_work(runs, cells, MAX_RUN_CELLS, "cells");
     study.scatter = scatter_plan(events, grid->area);
     if (grid->area)
         warn_of_sites_outside(events, grid->area);
     if (study.derives_buffer)
-        study.least_buffer = least_buffer(events, &study.plan, grid);
+        study.least_buffer = least_buffer(events, plan, grid);
     measure(&study, events, observed);
     for (int statistic = 0; statistic < STATISTIC_COUNT; statistic++)
         tests[statistic] = (ChanceTest){
@@ -197,5 +238,4 @@ bool test_against_chance(const Events *events, const ProfileOptions *profile,
         rank_observed(&tests[statistic], (Statistic)statistic, runs);
         host_tick();
     }
-    return true;
 }

@@ -5,7 +5,7 @@
 #ifndef GEOPROF_SIGNIFICANCE_H
 #define GEOPROF_SIGNIFICANCE_H
 
-#include "core/models/profile.h"
+#include "core/models/model.h"
 
 enum
 {
@@ -28,7 +28,6 @@ typedef struct
     const Point *anchor; /* may be NULL */
     int runs;
     int64_t seed;
-    const ProfilePlan *plan; /* the series' own, if it is made already: planning raises notices */
 } ChanceOptions;
 
 typedef struct
@@ -45,13 +44,15 @@ typedef struct
 /* As SQL shows it, such as "peak_score". */
 const char *statistic_name(Statistic statistic);
 
+/* Refuses too many runs for these events. Call it before a fit that may be slow. */
+void chance_require_size(const Events *events, int runs);
+
 /*
- * Fills `tests` by Statistic. Three need an anchor, and mnnd needs two sites. False if the series
- * is too thin to profile. The curve is Rossmo's, summed. An area must be valid polygons that do
- * not overlap: dissolve_area in pg/study_area.h makes them so. Not inside a task.
+ * Fills `tests` by Statistic, on the map that `grid` planned for the fit. Three need an anchor, and
+ * mnnd needs two sites. An area must be valid polygons that do not overlap: dissolve_area in
+ * pg/common/study_area.h makes them so. Not inside a task.
  */
-bool test_against_chance(const Events *events, const ProfileOptions *profile,
-                         const GridOptions *grid, const ChanceOptions *options,
-                         ChanceTest tests[STATISTIC_COUNT]);
+void test_against_chance(const Fit *fit, const Map *map, const GridOptions *grid,
+                         const ChanceOptions *options, ChanceTest tests[STATISTIC_COUNT]);
 
 #endif

@@ -1,12 +1,16 @@
 #include "pg/common/aggregate.h"
 
 #include "catalog/pg_type.h"
+#include "libpq/pqformat.h"
 #include "utils/builtins.h"
 
 #include "core/host/host.h"
+#include "core/host/limits.h"
 #include "pg/common/arguments.h"
+#include "pg/common/array_cursor.h"
 #include "pg/common/event_reader.h"
 #include "pg/common/function.h"
+#include "pg/common/geometry.h"
 #include "pg/common/postgis.h"
 
 enum
@@ -24,11 +28,13 @@ typedef struct
     Metric metric;
 } Setting;
 
-/* Flat but for the list's items, which follow it when it is sent between processes. */
+/* Flat but for the series' items and ids, which follow it when it is sent between processes. */
 typedef struct
 {
-    EventList list;
+    RawSeries series; /* of its particulars, only the ids are kept */
+    size_t particulars_capacity;
     bool geography;
+    TupleDesc fields; /* if the rows are geoprof_event; only the transition function uses it */
     int arguments;
     Setting settings[MAX_ARGUMENTS];
 } State;
@@ -61,7 +67,10 @@ static Setting read_setting(FunctionCallInfo fcinfo, int position, bool is_metri
     Setting setting = {.null = PG_ARGISNULL(position + 1), .is_metric = is_metric};
 
     if (is_metric)
-        setting.metric = arg_metric(fcinfo, position + 1);
+        setting.metric = setting.null
+                             ? METRIC_MANHATTAN
+                             : (Metric)word_index(text_to_cstring(PG_GETARG_TEXT_PP(position + 1)),
+                                                  "metric", metric_words);
     else if (!setting.null)
         setting.number = PG_GETARG_FLOAT8(position + 1);
     return setting;
@@ -69,9 +78,13 @@ static Setting read_setting(FunctionCallInfo fcinfo, int position, bool is_metri
 
 static State *first_state(FunctionCallInfo fcinfo, int weight_position)
 {
-    State *state = MemoryContextAllocZero(state_memory(fcinfo), sizeof(State));
+    Oid type = get_fn_expr_argtype(fcinfo->flinfo, 1);
+    MemoryContext caller = MemoryContextSwitchTo(state_memory(fcinfo));
+    State *state = NEW_ZEROED(State, 1);
 
-    state->geography = get_fn_expr_argtype(fcinfo->flinfo, 1) == postgis_type("geography");
+    state->fields = fields_of_type(type);
+    MemoryContextSwitchTo(caller);
+    state->geography = type == postgis_type("geography");
     state->arguments = PG_NARGS() - 1;
     for (int i = 0; i < state->arguments; i++)
         state->settings[i] =
@@ -79,6 +92,19 @@ static State *first_state(FunctionCallInfo fcinfo, int weight_position)
                 ? (Setting){.null = true}
                 : read_setting(fcinfo, i, get_fn_expr_argtype(fcinfo->flinfo, i + 1) == TEXTOID);
     return state;
+}
+
+/* For the element after those that the series has. Call it in the state's memory. */
+static void keep_id(State *state, const char *id)
+{
+    RawSeries *series = &state->series;
+
+    if (series->element_count == MAX_EVENTS)
+        host_fail(FAULT_LIMIT, "Split the series.",
+                  "the series is past the limit of 10 million events");
+    GROW(series->particulars, state->particulars_capacity, series->element_count + 1);
+    series->particulars[series->element_count] =
+        (Particulars){.id = id ? pstrdup(id) : NULL, .occurred = NAN, .until = NAN};
 }
 
 static Datum collect(FunctionCallInfo fcinfo, int weight_position)
@@ -94,13 +120,24 @@ static Datum collect(FunctionCallInfo fcinfo, int weight_position)
         else
             require_same(state->settings[i], read_setting(fcinfo, i, state->settings[i].is_metric),
                          i);
-    if (!PG_ARGISNULL(1))
-        (state->geography ? shape_from_geography : shape_from_geometry)(PG_GETARG_DATUM(1), &shape);
+
+    Datum geometry = PG_ARGISNULL(1) ? 0 : PG_GETARG_DATUM(1);
+    Particulars particulars = {0};
+
+    if (geometry && state->fields)
+        geometry = read_fields(geometry, state->fields, &particulars, &weight);
+    if (geometry)
+        (state->geography ? shape_from_geography : shape_from_geometry)(geometry, &shape);
 
     MemoryContext caller = MemoryContextSwitchTo(state_memory(fcinfo));
 
-    event_list_add(&state->list, &shape, weight);
+    if (state->fields)
+        keep_id(state, particulars.id);
+
+    Element element = raw_series_add(&state->series, &shape, weight);
+
     MemoryContextSwitchTo(caller);
+    require_sound_element(&state->series, element, state->series.element_count, "events");
     PG_RETURN_POINTER(state);
 }
 
@@ -114,19 +151,28 @@ SQL_FUNCTION(geoprof_collect_weighted)
     return collect(fcinfo, WEIGHT_POSITION);
 }
 
-static void append_events(EventList *list, const EventList *more)
+static void append_events(State *state, const RawSeries *more)
 {
-    int before = list->elements;
+    RawSeries *series = &state->series;
+    int before = series->element_count;
 
-    if (more->count > 0)
-        event_list_reserve(list, more->count, more->srid);
-    for (size_t i = 0; i < more->count; i++)
+    for (int i = 0; more->particulars && i < more->element_count; i++, series->element_count++)
     {
-        list->items[list->count] = more->items[i];
-        list->items[list->count++].ordinal += before;
-        host_tick_at(i);
+        keep_id(state, more->particulars[i].id);
+        host_tick_at((size_t)i);
     }
-    list->elements = before + Min(more->elements, PG_INT32_MAX - before);
+    series->element_count = before + Min(more->element_count, PG_INT32_MAX - before);
+    if (more->count == 0)
+        return;
+    raw_series_reserve(series, (size_t)more->count, more->srid);
+    require_sound_element(series, (Element){ELEMENT_POINTS, more->srid},
+                          before + more->items[0].ordinal, "events");
+    for (int i = 0; i < more->count; i++)
+    {
+        series->items[series->count] = more->items[i];
+        series->items[series->count++].ordinal += before;
+        host_tick_at((size_t)i);
+    }
 }
 
 SQL_FUNCTION(geoprof_collect_combine)
@@ -146,57 +192,85 @@ SQL_FUNCTION(geoprof_collect_combine)
     {
         state = NEW(State, 1);
         *state = *other;
-        state->list = (EventList){0};
+        state->series = (RawSeries){0};
+        state->particulars_capacity = 0;
     }
     for (int i = 0; i < state->arguments; i++)
         require_same(state->settings[i], other->settings[i], i);
-    append_events(&state->list, &other->list);
+    append_events(state, &other->series);
     MemoryContextSwitchTo(caller);
     PG_RETURN_POINTER(state);
 }
 
+/* An id is sent as a byte that says whether there is one, and then as a string. */
 SQL_FUNCTION(geoprof_collect_serialize)
 {
     const State *state = (State *)PG_GETARG_POINTER(0);
-    size_t size = state->list.count * sizeof(Event);
-    bytea *bytes = palloc(VARHDRSZ + sizeof(State) + size);
+    const RawSeries *series = &state->series;
+    int size = series->count * (int)sizeof(Event);
+    StringInfoData bytes;
 
-    SET_VARSIZE(bytes, VARHDRSZ + sizeof(State) + size);
-    memcpy(VARDATA(bytes), state, sizeof(State));
-    host_copy(VARDATA(bytes) + sizeof(State), state->list.items, size);
-    PG_RETURN_BYTEA_P(bytes);
+    pq_begintypsend(&bytes);
+    appendBinaryStringInfo(&bytes, (const char *)state, sizeof(State));
+    enlargeStringInfo(&bytes, size);
+    host_copy(bytes.data + bytes.len, series->items, (size_t)size);
+    bytes.len += size;
+    for (int i = 0; series->particulars && i < series->element_count; i++)
+    {
+        const char *id = series->particulars[i].id;
+
+        appendStringInfoChar(&bytes, (char)(id != NULL));
+        if (id)
+            appendBinaryStringInfo(&bytes, id, (int)strlen(id) + 1);
+        host_tick_at((size_t)i);
+    }
+    PG_RETURN_BYTEA_P(pq_endtypsend(&bytes));
 }
 
+/* The result's ids point into the bytes, which last until it is combined. */
 SQL_FUNCTION(geoprof_collect_deserialize)
 {
     const char *bytes = VARDATA_ANY(PG_GETARG_BYTEA_PP(0));
-    State *state = NEW(State, 1);
+    State *state = memcpy(NEW(State, 1), bytes, sizeof(State));
+    RawSeries *series = &state->series;
+    size_t size = (size_t)series->count * sizeof(Event);
+    const char *ids = bytes + sizeof(State) + size;
 
-    memcpy(state, bytes, sizeof(State));
-    state->list.items = NEW(Event, state->list.count);
-    state->list.capacity = state->list.count;
-    host_copy(state->list.items, bytes + sizeof(State), state->list.count * sizeof(Event));
+    series->items = NEW(Event, series->count);
+    host_copy(series->items, bytes + sizeof(State), size);
+    if (series->particulars)
+        series->particulars = NEW(Particulars, series->element_count);
+    for (int i = 0; series->particulars && i < series->element_count; i++)
+    {
+        const char *id = *ids++ ? ids : NULL;
+
+        series->particulars[i].id = id;
+        ids += id ? strlen(id) + 1 : 0;
+        host_tick_at((size_t)i);
+    }
     PG_RETURN_POINTER(state);
 }
 
 bool aggregate_events(FunctionCallInfo fcinfo, Events *events)
 {
-    return !PG_ARGISNULL(0) && event_list_prepare(&((State *)PG_GETARG_POINTER(0))->list, events);
+    return !PG_ARGISNULL(0) && raw_series_prepare(&((State *)PG_GETARG_POINTER(0))->series, events);
 }
 
-FunctionCallInfo aggregate_arguments(FunctionCallInfo fcinfo)
+FunctionCallInfo aggregate_arguments(FunctionCallInfo fcinfo, const char *const *names)
 {
-    FunctionCallInfo call = palloc0(SizeForFunctionCallInfo(MAX_ARGUMENTS));
+    FunctionCallInfo call = call_with_names(names);
     const State *state = PG_ARGISNULL(0) ? NULL : (State *)PG_GETARG_POINTER(0);
 
-    for (; state && call->nargs < state->arguments; call->nargs++)
+    for (int i = 0; state && i < state->arguments; i++)
     {
-        Setting setting = state->settings[call->nargs];
+        Setting setting = state->settings[i];
 
-        call->args[call->nargs] =
-            (NullableDatum){setting.is_metric ? CStringGetTextDatum(metric_words[setting.metric])
-                                              : Float8GetDatum(setting.number),
-                            setting.null};
+        /* Events bring their own weights, so there the metric comes one place sooner. */
+        if (setting.is_metric)
+            call->args[arg_position(call, "metric")] =
+                (NullableDatum){CStringGetTextDatum(metric_words[setting.metric]), setting.null};
+        else
+            call->args[i] = (NullableDatum){Float8GetDatum(setting.number), setting.null};
     }
     return call;
 }

@@ -15,9 +15,9 @@
 bool aggregate_events(FunctionCallInfo fcinfo, Events *events);
 
 /*
- * The aggregate's own arguments, to be read as a call's are (position 0 is `geom`, and NULL here).
- * Those that this form of the aggregate lacks are missing.
+ * The aggregate's settings, to be read as a call's arguments are. The NULL-ended `names` are those
+ * of its longest form, in order.
  */
-FunctionCallInfo aggregate_arguments(FunctionCallInfo fcinfo);
+FunctionCallInfo aggregate_arguments(FunctionCallInfo fcinfo, const char *const *names);
 
 #endif

@@ -1,27 +1,137 @@
 #include "pg/common/arguments.h"
 
+#include "funcapi.h"
 #include "lib/stringinfo.h"
-#include "utils/array.h"
 #include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+#include "utils/syscache.h"
 
 #include "core/host/host.h"
 #include "core/host/limits.h"
-#include "pg/common/event_reader.h"
+#include "pg/common/postgis.h"
+
+enum
+{
+    REMEMBERED_SIGNATURES = 64
+};
+
+/* A function's arguments. Those that go out come after all that come in. */
+typedef struct
+{
+    Oid function;
+    uint64 generation; /* of the catalog */
+    MemoryContext memory;
+    Oid *types;
+    char **names;
+} Signature;
 
 const char *const metric_words[] = {"manhattan", "euclidean", "chebyshev", NULL};
+const char *const combine_words[] = {"sum", "product", "geometric_mean", NULL};
 
-bool arg_missing(FunctionCallInfo fcinfo, int position)
+static void look_up(Oid function, Signature *signature)
 {
-    return position < 0 || position >= PG_NARGS() || PG_ARGISNULL(position);
+    uint64 now = postgis_generation();
+    HeapTuple row = SearchSysCache1(PROCOID, ObjectIdGetDatum(function));
+    char *modes = NULL;
+
+    if (!row)
+        elog(ERROR, "cache lookup failed for function %u", function);
+    if (!signature->memory)
+        signature->memory =
+            AllocSetContextCreate(TopMemoryContext, "geoprof signature", ALLOCSET_SMALL_SIZES);
+    signature->function = InvalidOid;
+    MemoryContextReset(signature->memory);
+
+    MemoryContext caller = MemoryContextSwitchTo(signature->memory);
+
+    get_func_arg_info(row, &signature->types, &signature->names, &modes);
+    MemoryContextSwitchTo(caller);
+    ReleaseSysCache(row);
+    if (!signature->names)
+        refuse_outdated_definitions();
+    signature->function = function;
+    signature->generation = now;
 }
 
-double arg_number(FunctionCallInfo fcinfo, int position, const char *name, double fallback,
-                  double low, double high)
+static const Signature *signature_of(Oid function)
 {
-    if (arg_missing(fcinfo, position))
+    static Signature signatures[REMEMBERED_SIGNATURES];
+    Signature *signature = &signatures[function % REMEMBERED_SIGNATURES];
+
+    if (signature->function != function || signature->generation != postgis_generation())
+        look_up(function, signature);
+    return signature;
+}
+
+void refuse_outdated_definitions(void)
+{
+    ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+            errmsg("geoprof's library does not match its SQL definitions"),
+            errhint("Run ALTER EXTENSION geoprof UPDATE."));
+}
+
+int arg_position(FunctionCallInfo fcinfo, const char *name)
+{
+    const FmgrInfo *function = fcinfo->flinfo;
+    char *const *names =
+        OidIsValid(function->fn_oid) ? signature_of(function->fn_oid)->names : function->fn_extra;
+
+    for (int i = 0; i < PG_NARGS(); i++)
+        if (names[i][0] == name[0] && strcmp(names[i], name) == 0)
+            return i;
+    return NO_ARGUMENT;
+}
+
+FunctionCallInfo call_with_names(const char *const *names)
+{
+    size_t count = 0;
+
+    while (names[count])
+        count++;
+
+    FunctionCallInfo call = palloc0(SizeForFunctionCallInfo(count));
+
+    call->flinfo = palloc0(sizeof(FmgrInfo));
+    call->flinfo->fn_extra = (void *)names;
+    for (; (size_t)call->nargs < count; call->nargs++)
+        call->args[call->nargs].isnull = true;
+    return call;
+}
+
+static NullableDatum arg_value(FunctionCallInfo fcinfo, const char *name)
+{
+    int position = arg_position(fcinfo, name);
+
+    return position == NO_ARGUMENT ? (NullableDatum){.isnull = true} : fcinfo->args[position];
+}
+
+bool arg_missing(FunctionCallInfo fcinfo, const char *name)
+{
+    return arg_value(fcinfo, name).isnull;
+}
+
+Datum arg_datum(FunctionCallInfo fcinfo, const char *name)
+{
+    NullableDatum given = arg_value(fcinfo, name);
+
+    return given.isnull ? 0 : given.value;
+}
+
+char *arg_text(FunctionCallInfo fcinfo, const char *name)
+{
+    Datum given = arg_datum(fcinfo, name);
+
+    return given ? TextDatumGetCString(given) : NULL;
+}
+
+double arg_number(FunctionCallInfo fcinfo, const char *name, double fallback, double low,
+                  double high)
+{
+    if (arg_missing(fcinfo, name))
         return fallback;
 
-    double value = PG_GETARG_FLOAT8(position);
+    double value = DatumGetFloat8(arg_datum(fcinfo, name));
 
     if (!(value >= low && value <= high && isfinite(value)))
         host_fail(FAULT_ARGUMENT,
@@ -31,21 +141,20 @@ double arg_number(FunctionCallInfo fcinfo, int position, const char *name, doubl
     return value;
 }
 
-double arg_positive(FunctionCallInfo fcinfo, int position, const char *name)
+double arg_positive(FunctionCallInfo fcinfo, const char *name)
 {
-    if (!arg_missing(fcinfo, position) && !(PG_GETARG_FLOAT8(position) > 0))
+    if (!arg_missing(fcinfo, name) && !(DatumGetFloat8(arg_datum(fcinfo, name)) > 0))
         host_fail(FAULT_ARGUMENT, "Give a number above 0. Distances are in metres.",
-                  "%s must be positive, not %g", name, PG_GETARG_FLOAT8(position));
-    return arg_number(fcinfo, position, name, NAN, MIN_DISTANCE, MAX_COORDINATE);
+                  "%s must be positive, not %g", name, DatumGetFloat8(arg_datum(fcinfo, name)));
+    return arg_number(fcinfo, name, NAN, MIN_DISTANCE, MAX_COORDINATE);
 }
 
-int arg_count(FunctionCallInfo fcinfo, int position, const char *name, int fallback, int low,
-              int limit)
+int arg_count(FunctionCallInfo fcinfo, const char *name, int fallback, int low, int limit)
 {
-    if (arg_missing(fcinfo, position))
+    if (arg_missing(fcinfo, name))
         return fallback;
 
-    int value = PG_GETARG_INT32(position);
+    int value = DatumGetInt32(arg_datum(fcinfo, name));
 
     if (value < low || value > limit)
         host_fail(value < low ? FAULT_ARGUMENT : FAULT_LIMIT,
@@ -54,14 +163,14 @@ int arg_count(FunctionCallInfo fcinfo, int position, const char *name, int fallb
     return value;
 }
 
-bool arg_flag(FunctionCallInfo fcinfo, int position, bool fallback)
+bool arg_flag(FunctionCallInfo fcinfo, const char *name, bool fallback)
 {
-    return arg_missing(fcinfo, position) ? fallback : PG_GETARG_BOOL(position);
+    return arg_missing(fcinfo, name) ? fallback : DatumGetBool(arg_datum(fcinfo, name));
 }
 
-int64 arg_seed(FunctionCallInfo fcinfo, int position)
+int64 arg_seed(FunctionCallInfo fcinfo)
 {
-    return arg_missing(fcinfo, position) ? 0 : PG_GETARG_INT64(position);
+    return DatumGetInt64(arg_datum(fcinfo, "seed"));
 }
 
 int word_index(const char *word, const char *name, const char *const *words)
@@ -78,31 +187,23 @@ int word_index(const char *word, const char *name, const char *const *words)
               hint.data, word);
 }
 
-int arg_word(FunctionCallInfo fcinfo, int position, const char *name, const char *const *words,
-             int fallback)
+int arg_word(FunctionCallInfo fcinfo, const char *name, const char *const *words, int fallback)
 {
-    if (arg_missing(fcinfo, position))
+    if (arg_missing(fcinfo, name))
         return fallback;
-    return word_index(text_to_cstring(PG_GETARG_TEXT_PP(position)), name, words);
+    return word_index(arg_text(fcinfo, name), name, words);
 }
 
-Metric arg_metric(FunctionCallInfo fcinfo, int position)
+Metric arg_metric(FunctionCallInfo fcinfo)
 {
-    return (Metric)arg_word(fcinfo, position, "metric", metric_words, METRIC_MANHATTAN);
+    return (Metric)arg_word(fcinfo, "metric", metric_words, METRIC_MANHATTAN);
 }
 
-Combine arg_combine(FunctionCallInfo fcinfo, int position)
-{
-    static const char *const words[] = {"sum", "product", "geometric_mean", NULL};
-
-    return (Combine)arg_word(fcinfo, position, "combine", words, COMBINE_SUM);
-}
-
-Scale arg_scale(FunctionCallInfo fcinfo, int position)
+Scale arg_scale(FunctionCallInfo fcinfo)
 {
     static const char *const words[] = {"relative", "raw", NULL};
 
-    return (Scale)arg_word(fcinfo, position, "scale", words, SCALE_RELATIVE);
+    return (Scale)arg_word(fcinfo, "scale", words, SCALE_RELATIVE);
 }
 
 double *array_numbers(ArrayType *array, int *count)
@@ -121,53 +222,25 @@ double *array_numbers(ArrayType *array, int *count)
     return numbers;
 }
 
-double *arg_numbers(FunctionCallInfo fcinfo, int position, int *count)
+double *arg_numbers(FunctionCallInfo fcinfo, const char *name, int *count)
 {
     *count = 0;
-    return arg_missing(fcinfo, position) ? NULL
-                                         : array_numbers(PG_GETARG_ARRAYTYPE_P(position), count);
+    return arg_missing(fcinfo, name)
+               ? NULL
+               : array_numbers(DatumGetArrayTypeP(arg_datum(fcinfo, name)), count);
 }
 
-ProfileOptions arg_curve(FunctionCallInfo fcinfo, int position)
+bool call_takes_event_type(FunctionCallInfo fcinfo)
 {
-    ProfileOptions options = profile_defaults();
+    int position = arg_position(fcinfo, "events");
 
-    options.b = arg_positive(fcinfo, position, "b");
-    options.f = arg_number(fcinfo, position + 1, "f", options.f, 0, MAX_EXPONENT);
-    options.g = arg_number(fcinfo, position + 2, "g", options.g, 0, MAX_EXPONENT);
-    return options;
+    return position != NO_ARGUMENT && OidIsValid(fcinfo->flinfo->fn_oid) &&
+           type_is_rowtype(get_element_type(signature_of(fcinfo->flinfo->fn_oid)->types[position]));
 }
 
-const Shape *arg_area(FunctionCallInfo fcinfo, int position, const Frame *frame)
+void refuse_both(FunctionCallInfo fcinfo, const char *one, const char *other)
 {
-    if (arg_missing(fcinfo, position))
-        return NULL;
-
-    Shape *area = NEW(Shape, 1);
-
-    if (!arg_shape(fcinfo, position, "area", frame, area))
-        host_fail(FAULT_ARGUMENT, "Give a polygon, or NULL for the default area.", "area is empty");
-    require_polygons(area, "area");
-    return area;
-}
-
-GridOptions arg_grid(FunctionCallInfo fcinfo, int position, const Frame *frame)
-{
-    double cell_size = arg_positive(fcinfo, position + 1, "cell_size");
-    GridOptions options = {.cell_size = isnan(cell_size) ? 0 : cell_size};
-
-    options.cells = arg_count(fcinfo, position + 2, "cells", 0, 1, MAX_CELLS);
-    options.area = frame ? arg_area(fcinfo, position, frame) : NULL;
-    return options;
-}
-
-bool arg_profile(FunctionCallInfo fcinfo, int rossmo, int grid, ProfileRequest *request)
-{
-    request->options = arg_curve(fcinfo, rossmo);
-    request->options.metric = arg_metric(fcinfo, rossmo + 4);
-    request->grid = grid == NO_ARGUMENT ? (GridOptions){0} : arg_grid(fcinfo, grid, NULL);
-    if (!arg_events(fcinfo, 0, rossmo + 3, &request->events))
-        return false;
-    request->grid.area = arg_area(fcinfo, grid, &request->events.frame);
-    return true;
+    if (!arg_missing(fcinfo, one) && !arg_missing(fcinfo, other) && call_takes_event_type(fcinfo))
+        host_fail(FAULT_ARGUMENT, "Leave out one of the two.", "%s and %s cannot both be given",
+                  one, other);
 }

@@ -1,78 +1,89 @@
 #include "pg/common/event_reader.h"
 
 #include "core/host/host.h"
-#include "core/host/limits.h"
 #include "pg/common/arguments.h"
+#include "pg/common/array_cursor.h"
 #include "pg/common/crs.h"
+#include "pg/common/geometry.h"
 
-void event_list_reserve(EventList *list, size_t more, int srid)
+RawSeries read_raw_series(Datum array, const char *name, Datum weights)
 {
-    if (list->count > 0 && srid != list->srid)
-        require_srid(&(Frame){.srid = list->srid}, srid,
-                     psprintf("element %d of events", list->elements));
-    if (list->count + more > MAX_EVENTS)
-        host_fail(FAULT_LIMIT, "Split the series, or merge repeated places and give them weights.",
-                  "the series is past the limit of 10 million events");
-    list->srid = srid;
-    GROW(list->items, list->capacity, list->count + more);
+    Datum plain = array ? PointerGetDatum(DatumGetArrayTypeP(array)) : 0;
+    ArrayCursor cursor = array_cursor(plain, name);
+    int count = cursor.count;
+    const double *numbers = weights ? array_numbers(DatumGetArrayTypeP(weights), &count) : NULL;
+
+    if (count != cursor.count)
+        host_fail(FAULT_ARGUMENT, "Build both arrays from the same rows, in the same order.",
+                  "weights has %d elements but %s has %d", count, name, cursor.count);
+
+    RawSeries series = {.elements = NEW(Element, count), .particulars = cursor.particulars};
+
+    GROW(series.items, series.capacity, count);
+    for (int i = 0; cursor_next(&cursor); i++)
+        series.elements[i] = raw_series_add(&series, cursor.datum ? &cursor.shape : NULL,
+                                            numbers ? numbers[i] : cursor.weight);
+    if (plain != array && !cursor.particulars)
+        pfree(DatumGetPointer(plain));
+    return series;
 }
 
-void event_list_add(EventList *list, const Shape *shape, double weight)
+void check_raw_series(RawSeries *series, FindingSink sink)
 {
-    int ordinal = list->elements += list->elements < PG_INT32_MAX;
+    Crs crs;
 
-    if (shape->part_count == 0 || weight == 0)
-        return;
-    if (!(weight > 0 && isfinite(weight)))
-        host_fail(FAULT_ARGUMENT,
-                  "A weight is a finite number, 0 or more; coalesce(weight, 1) fills gaps.",
-                  "the weight of element %d of events is %s", ordinal,
-                  isnan(weight) ? "NULL or NaN"
-                  : weight < 0  ? "negative"
-                                : "infinite");
-    event_list_reserve(list, shape->part_count, shape->srid);
-    for (size_t i = 0; i < shape->part_count; i++)
+    check_series(series, crs_find(commonest_srid(series), &crs) ? &crs : NULL, sink);
+}
+
+void require_sound_element(const RawSeries *series, Element element, int ordinal, const char *name)
+{
+    if (element.kind == ELEMENT_BAD_WEIGHT)
+        refuse_weight(element_name(series->particulars, ordinal, name), series->bad_weight);
+    if (element.kind == ELEMENT_LINE || element.kind == ELEMENT_POLYGON)
+        host_fail(FAULT_DATA, "Use ST_PointOnSurface to turn it into a point.",
+                  "%s is a %s, not a point", element_name(series->particulars, ordinal, name).text,
+                  element.kind == ELEMENT_LINE ? "line" : "polygon");
+    if (element.kind == ELEMENT_POINTS && element.srid != series->srid)
+        require_srid(&(Frame){.srid = series->srid}, element.srid,
+                     element_name(series->particulars, ordinal, name).text);
+}
+
+void require_sound_elements(const RawSeries *series, const char *name)
+{
+    for (int i = 0; i < series->element_count; i++)
     {
-        if (shape->parts[i].kind != PART_POINT)
-            host_fail(FAULT_DATA, "Use ST_PointOnSurface to turn it into a point.",
-                      "element %d of events is a %s, not a point", ordinal,
-                      shape->parts[i].kind == PART_LINE ? "line" : "polygon");
-        list->items[list->count++] = (Event){shape->points[i], weight, ordinal, 0};
-        host_tick_at(i);
+        require_sound_element(series, series->elements[i], i + 1, name);
+        host_tick_at((size_t)i);
     }
 }
 
-bool event_list_prepare(const EventList *list, Events *events)
+bool raw_series_prepare(const RawSeries *series, Events *events)
 {
-    if (list->count == 0)
+    if (series->count == 0)
         return false;
 
-    Crs crs = crs_for_srid(list->srid);
+    Crs crs = crs_for_srid(series->srid);
 
-    return events_prepare(&crs, list->items, (int)list->count, events);
+    return events_prepare(&crs, series, events);
 }
 
-bool arg_events(FunctionCallInfo fcinfo, int position, int weights_position, Events *events)
+bool read_events(Datum array, const char *name, Datum weights, Events *events)
 {
-    if (arg_missing(fcinfo, position))
+    if (!array)
         return false;
 
-    ArrayType *array = PG_GETARG_ARRAYTYPE_P(position);
-    GeometryCursor cursor = geometry_cursor(PointerGetDatum(array), "events");
-    int weight_count = 0;
-    const double *weights = arg_numbers(fcinfo, weights_position, &weight_count);
-    EventList list = {0};
+    RawSeries series = read_raw_series(array, name, weights);
 
-    if (weights && weight_count != cursor.count)
-        host_fail(FAULT_ARGUMENT, "Build both arrays from the same rows, in the same order.",
-                  "weights has %d elements but events has %d", weight_count, cursor.count);
-    GROW(list.items, list.capacity, cursor.count);
-    while (geometry_next(&cursor))
-        event_list_add(&list, &cursor.shape, weights ? weights[cursor.ordinal - 1] : 1);
-    PG_FREE_IF_COPY(array, position);
+    require_sound_elements(&series, name);
+    host_free(series.elements);
 
-    bool usable = event_list_prepare(&list, events);
+    bool usable = raw_series_prepare(&series, events);
 
-    host_free(list.items);
+    host_free(series.items);
     return usable;
+}
+
+bool arg_events(FunctionCallInfo fcinfo, Events *events)
+{
+    return read_events(arg_datum(fcinfo, "events"), "events", arg_datum(fcinfo, "weights"), events);
 }

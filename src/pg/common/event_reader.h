@@ -1,5 +1,6 @@
 /*
- * The one event reader: from a geometry[] or geography[] to checked events in a ground frame.
+ * The one event reader: from an array of events to a raw series, and on to checked events in a
+ * ground frame.
  */
 #ifndef GEOPROF_EVENT_READER_H
 #define GEOPROF_EVENT_READER_H
@@ -8,28 +9,28 @@
 
 #include "fmgr.h"
 
-#include "core/geometry/events.h"
-#include "pg/common/geometry.h"
+#include "core/studies/check.h"
 
-/* Events as given, before any judgement of their coordinates. All zero is an empty list. */
-typedef struct
-{
-    int srid;
-    Event *items;
-    size_t count, capacity;
-    int elements; /* read so far, NULL and empty ones too */
-} EventList;
+/*
+ * The elements as they are, with no judgement of them. `weights` is a float8[] with one for each
+ * element, or 0. Traits point into the array, or into a copy of it that is kept.
+ */
+RawSeries read_raw_series(Datum array, const char *name, Datum weights);
 
-/* Makes room for more events, which must be within the limit and in the list's SRID. */
-void event_list_reserve(EventList *list, size_t more, int srid);
+/* Lists a raw series' faults, in place of failing on the first. */
+void check_raw_series(RawSeries *series, FindingSink sink);
 
-/* Adds the points of the next element; `shape` may be empty. NaN stands for a NULL weight. */
-void event_list_add(EventList *list, const Shape *shape, double weight);
+/* Fails on an element that is no point, is in another SRID than the first, or has a bad weight. */
+void require_sound_element(const RawSeries *series, Element element, int ordinal, const char *name);
+void require_sound_elements(const RawSeries *series, const char *name);
 
-/* Checks the list, which stays as it is. False if there is no usable event. */
-bool event_list_prepare(const EventList *list, Events *events);
+/* Checks the coordinates of sound elements, which stay as they are. False if none is usable. */
+bool raw_series_prepare(const RawSeries *series, Events *events);
 
-/* `weights` is the position of a float8[], or NO_ARGUMENT. False if there is no usable event. */
-bool arg_events(FunctionCallInfo fcinfo, int position, int weights, Events *events);
+/* All three steps. False for 0, or if there is no usable event. */
+bool read_events(Datum array, const char *name, Datum weights, Events *events);
+
+/* The arguments `events` and, if this form has it, `weights`. */
+bool arg_events(FunctionCallInfo fcinfo, Events *events);
 
 #endif

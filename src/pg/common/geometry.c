@@ -107,37 +107,9 @@ void shape_from_geography(Datum geography, Shape *shape)
     read_shape(scratch, call_in(scratch, &from_geography, &geography), shape);
 }
 
-GeometryCursor geometry_cursor(Datum array, const char *name)
+Datum geometry_from_geography(Datum geography)
 {
-    ArrayType *elements = DatumGetArrayTypeP(array);
-    int count = ArrayGetNItems(ARR_NDIM(elements), ARR_DIMS(elements));
-
-    if (count > MAX_EVENTS)
-        host_fail(FAULT_LIMIT, "Split it, or merge repeated places and give them weights.",
-                  "%s has %d elements, past the limit of 10 million", name, count);
-    return (GeometryCursor){.iterator = array_create_iterator(elements, 0, NULL),
-                            .geography = ARR_ELEMTYPE(elements) == postgis_type("geography"),
-                            .count = count};
-}
-
-bool geometry_next(GeometryCursor *cursor)
-{
-    bool null = false;
-
-    if (!array_iterate(cursor->iterator, &cursor->datum, &null))
-        return false;
-    host_tick();
-    cursor->ordinal++;
-    if (null)
-    {
-        cursor->datum = 0;
-        shape_clear(&cursor->shape);
-    }
-    else if (cursor->geography)
-        shape_from_geography(cursor->datum, &cursor->shape);
-    else
-        shape_from_geometry(cursor->datum, &cursor->shape);
-    return true;
+    return POSTGIS_CALL(from_geography, geography);
 }
 
 void require_srid(const Frame *frame, int srid, const char *name)
@@ -149,22 +121,38 @@ void require_srid(const Frame *frame, int srid, const char *name)
                   "mixed SRIDs: %s has SRID %d where SRID %d is needed", name, srid, frame->srid);
 }
 
-void require_coordinates(const Shape *shape, const Frame *frame, const char *name)
+/* NULL if there is none. */
+static const Point *impossible_point(const Shape *shape, const Frame *frame)
 {
     Crs crs = {.ground = frame->ground, .turn = frame->turn};
 
-    if (shape->part_count == 0)
-        return;
-    require_srid(frame, shape->srid, name);
     for (size_t i = 0; i < shape->point_count; i++)
     {
         if (!crs_allows(&crs, shape->points[i]))
-            host_fail(FAULT_DATA,
-                      "Check for swapped axes (x is longitude, y is latitude) or a wrong SRID.",
-                      "%s has impossible coordinates (%.10g, %.10g) for SRID %d", name,
-                      shape->points[i].x, shape->points[i].y, frame->srid);
+            return &shape->points[i];
         host_tick_at(i);
     }
+    return NULL;
+}
+
+bool shape_fits_frame(const Shape *shape, const Frame *frame)
+{
+    return shape->srid == frame->srid && !impossible_point(shape, frame);
+}
+
+void require_coordinates(const Shape *shape, const Frame *frame, const char *name)
+{
+    if (shape->part_count == 0)
+        return;
+    require_srid(frame, shape->srid, name);
+
+    const Point *point = impossible_point(shape, frame);
+
+    if (point)
+        host_fail(FAULT_DATA,
+                  "Check for swapped axes (x is longitude, y is latitude) or a wrong SRID.",
+                  "%s has impossible coordinates (%.10g, %.10g) for SRID %d", name, point->x,
+                  point->y, frame->srid);
 }
 
 void require_polygons(const Shape *shape, const char *name)
@@ -184,36 +172,23 @@ void shape_enter_frame(Shape *shape, const Frame *frame, const char *name)
     shape_unwrap(shape, frame);
 }
 
-bool geometry_next_place(GeometryCursor *cursor, const Frame *frame, const char *name)
+bool arg_shape(FunctionCallInfo fcinfo, const char *name, const Frame *frame, Shape *shape)
 {
-    char element[NAMEDATALEN];
+    Datum geometry = arg_datum(fcinfo, name);
 
-    do
-        if (!geometry_next(cursor))
-            return false;
-    while (cursor->shape.part_count == 0);
-    snprintf(element, sizeof element, "element %d of %s", cursor->ordinal, name);
-    shape_enter_frame(&cursor->shape, frame, element);
-    return true;
-}
-
-bool arg_shape(FunctionCallInfo fcinfo, int position, const char *name, const Frame *frame,
-               Shape *shape)
-{
     *shape = (Shape){0};
-    if (arg_missing(fcinfo, position))
+    if (!geometry)
         return false;
-    shape_from_geometry(PG_GETARG_DATUM(position), shape);
+    shape_from_geometry(geometry, shape);
     shape_enter_frame(shape, frame, name);
     return shape->part_count > 0;
 }
 
-bool arg_point(FunctionCallInfo fcinfo, int position, const char *name, const Frame *frame,
-               Point *point)
+bool arg_point(FunctionCallInfo fcinfo, const char *name, const Frame *frame, Point *point)
 {
     Shape shape;
 
-    if (!arg_shape(fcinfo, position, name, frame, &shape))
+    if (!arg_shape(fcinfo, name, frame, &shape))
         return false;
     if (shape.part_count > 1 || shape.parts[0].kind != PART_POINT)
         host_fail(FAULT_ARGUMENT, "Use ST_PointOnSurface to turn it into one.",

@@ -12,12 +12,11 @@ enum
     SHOWN_BYTES = 60 /* of the user's text in a message */
 };
 
-bool arg_json(FunctionCallInfo fcinfo, int position, const char *name, const char *hint,
-              JsonObject *object)
+bool arg_json(FunctionCallInfo fcinfo, const char *name, const char *hint, JsonObject *object)
 {
-    if (arg_missing(fcinfo, position))
+    if (arg_missing(fcinfo, name))
         return false;
-    *object = (JsonObject){&PG_GETARG_JSONB_P(position)->root, name, hint};
+    *object = (JsonObject){&DatumGetJsonbP(arg_datum(fcinfo, name))->root, name, hint};
     if (!JsonContainerIsObject(object->container))
         host_fail(FAULT_ARGUMENT, hint, "%s must be a JSON object", name);
     return true;
@@ -66,6 +65,11 @@ static JsonbValue *value_of(const JsonObject *object, const char *key, bool requ
     if (required)
         host_fail(FAULT_ARGUMENT, object->hint, "%s lacks the key \"%s\"", object->name, key);
     return NULL;
+}
+
+bool json_has(const JsonObject *object, const char *key)
+{
+    return value_of(object, key, false) != NULL;
 }
 
 static double number_in(const JsonObject *object, const char *key, const JsonbValue *value,

@@ -18,11 +18,13 @@ typedef struct
 } JsonObject;
 
 /* False for a NULL argument. Anything but an object is an error. */
-bool arg_json(FunctionCallInfo fcinfo, int position, const char *name, const char *hint,
-              JsonObject *object);
+bool arg_json(FunctionCallInfo fcinfo, const char *name, const char *hint, JsonObject *object);
 
 /* Fails on a key that is not among the NULL-ended `keys`. */
 void json_allow_keys(const JsonObject *object, const char *const *keys);
+
+/* A key whose value is null counts as absent. */
+bool json_has(const JsonObject *object, const char *key);
 
 /* A number from `low` to `high`. With a NaN `fallback` the key is required. */
 double json_number(const JsonObject *object, const char *key, double fallback, double low,

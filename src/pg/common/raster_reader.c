@@ -60,11 +60,11 @@ Surface surface_from_raster(Datum raster, const char *name)
     return surface;
 }
 
-bool arg_surface(FunctionCallInfo fcinfo, int position, Surface *surface)
+bool arg_surface(FunctionCallInfo fcinfo, Surface *surface)
 {
-    if (arg_missing(fcinfo, position))
+    if (arg_missing(fcinfo, "surface"))
         return false;
-    *surface = surface_from_raster(PG_GETARG_DATUM(position), "surface");
+    *surface = surface_from_raster(arg_datum(fcinfo, "surface"), "surface");
     return true;
 }
 
@@ -124,11 +124,12 @@ static Entry *new_entry(const struct varlena *raster)
 
 Ranking *arg_cached_ranking(FunctionCallInfo fcinfo)
 {
-    if (arg_missing(fcinfo, 0))
+    struct varlena *raster = (struct varlena *)DatumGetPointer(arg_datum(fcinfo, "surface"));
+
+    if (!raster)
         return NULL;
 
     Cache *cache = cache_of(fcinfo->flinfo);
-    struct varlena *raster = (struct varlena *)PG_GETARG_POINTER(0);
 
     if (VARATT_IS_EXTERNAL_NON_EXPANDED(raster) && !VARATT_IS_EXTERNAL_ONDISK(raster))
         raster = detoast_external_attr(raster); /* an indirect pointer is an address too */

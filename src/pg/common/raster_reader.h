@@ -15,7 +15,7 @@
 Surface surface_from_raster(Datum raster, const char *name);
 
 /* The same for an argument called "surface". False for NULL. */
-bool arg_surface(FunctionCallInfo fcinfo, int position, Surface *surface);
+bool arg_surface(FunctionCallInfo fcinfo, Surface *surface);
 
 /*
  * The first argument of a function that is called for many rows with one surface, or a few: each

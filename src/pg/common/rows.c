@@ -12,6 +12,7 @@
 
 #include "core/host/host.h"
 #include "core/host/limits.h"
+#include "pg/common/arguments.h"
 
 Rows rows_begin(FunctionCallInfo fcinfo)
 {
@@ -95,13 +96,28 @@ void row_text(Rows *rows, const char *value)
     row_datum(rows, value ? CStringGetTextDatum(value) : 0);
 }
 
+static bool next_column_is(const Rows *rows, const char *name)
+{
+    return rows->column < rows->description->natts &&
+           strcmp(NameStr(TupleDescAttr(rows->description, rows->column)->attname), name) == 0;
+}
+
+void row_element(Rows *rows, const Particulars *all, int ordinal)
+{
+    const Particulars *element = all && ordinal > 0 ? &all[ordinal - 1] : &(Particulars){0};
+
+    add_column(rows, Int32GetDatum(ordinal), ordinal == 0);
+    if (next_column_is(rows, "id"))
+        row_text(rows, element->id);
+    if (next_column_is(rows, "label"))
+        row_text(rows, element->label);
+}
+
 void row_end(Rows *rows)
 {
     MemoryContextSwitchTo(rows->caller_memory);
     if (rows->column != rows->description->natts)
-        ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-                errmsg("geoprof's library does not match its SQL definitions"),
-                errhint("Run ALTER EXTENSION geoprof UPDATE."));
+        refuse_outdated_definitions();
     if (rows->store)
         tuplestore_putvalues(rows->store, rows->description, rows->values, rows->nulls);
     else

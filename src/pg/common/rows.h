@@ -15,6 +15,8 @@
 #include "fmgr.h"
 #include "utils/tuplestore.h"
 
+#include "core/geometry/particulars.h"
+
 enum
 {
     MAX_COLUMNS = 16
@@ -46,6 +48,10 @@ void row_int(Rows *rows, int64 value);    /* int or bigint */
 void row_float(Rows *rows, double value); /* NaN is NULL */
 void row_bool(Rows *rows, bool value);
 void row_text(Rows *rows, const char *value); /* NULL is NULL */
+
+/* The column `ordinal` (0 is NULL), then `id` and `label` if this form of the function has them. */
+void row_element(Rows *rows, const Particulars *all, int ordinal);
+
 void row_end(Rows *rows);
 
 /* A float8 result of a plain function; NaN is NULL. */

@@ -9,7 +9,7 @@
 
 #include "core/geometry/screening.h"
 #include "core/host/host.h"
-#include "pg/check.h"
+#include "pg/common/event_reader.h"
 #include "pg/common/arguments.h"
 #include "pg/common/crs.h"
 #include "pg/common/postgis.h"
@@ -89,12 +89,8 @@ Profiler profiler_prepare(Oid schema, Oid series_type, const Settings *settings)
 
 static RawSeries read_series(const Series *series)
 {
-    int count = 0;
-    const double *weights = series->weights.isnull
-                                ? NULL
-                                : array_numbers(DatumGetArrayTypeP(series->weights.value), &count);
-
-    return read_raw_series(series->geoms.value, weights);
+    return read_raw_series(series->geoms.value, "events",
+                           series->weights.isnull ? 0 : series->weights.value);
 }
 
 /*

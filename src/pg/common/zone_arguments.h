@@ -1,8 +1,8 @@
 /*
  * Reads the arguments that choose zones.
  */
-#ifndef GEOPROF_PG_ZONES_H
-#define GEOPROF_PG_ZONES_H
+#ifndef GEOPROF_ZONE_ARGUMENTS_H
+#define GEOPROF_ZONE_ARGUMENTS_H
 
 #include "postgres.h"
 
@@ -10,9 +10,9 @@
 
 #include "core/readers/zones.h"
 
-Rule arg_rule(FunctionCallInfo fcinfo, int position, Rule fallback);
+Rule arg_rule(FunctionCallInfo fcinfo, Rule fallback);
 
 /* The two arguments levels and rule, the rule being area by default. */
-Levels arg_levels(FunctionCallInfo fcinfo, int position);
+Levels arg_levels(FunctionCallInfo fcinfo);
 
 #endif

@@ -1,0 +1,48 @@
+#include "core/models/field_scores.h"
+
+#include "core/engine/surface_arithmetic.h"
+#include "core/host/host.h"
+
+/* Below this, narrow sums have too little range left under their best cell. */
+#define FAINT_SUM 1e-15
+
+Surface field_surface(Field field, const Map *map, Combine combine, Scale scale)
+{
+    Range distances = engine_distances(&field, &map->grid);
+
+    for (bool wide = false;; wide = true)
+    {
+        Field scaled = field;
+        Scaling scaling = scale_field(&scaled, combine, scale, distances, wide);
+        Surface surface = surface_new(&map->grid, scaling.wide);
+
+        engine_fill(&scaled, &surface);
+        surface_keep(&surface, map->inside);
+        host_free((void *)scaled.sources);
+        if (scaling.wide || !scaling.tails_vanish || surface_range(&surface).high > FAINT_SUM)
+        {
+            surface_finish(&surface, &scaling);
+            return surface;
+        }
+        surface_free(&surface);
+    }
+}
+
+void field_log_scores(Field field, const Frame *frame, Combine combine, const Point *places,
+                      size_t count, double *log_scores)
+{
+    Box box = points_extent(places, count);
+    Point size = {box.right - box.left, box.top - box.bottom};
+    /* Its four cells have their centres at the corners of the box. */
+    Grid corners = {*frame, box.left - size.x / 2, box.top + size.y / 2, size.x, size.y, 2, 2};
+    Scaling scaling =
+        scale_field(&field, combine, SCALE_RAW, engine_distances(&field, &corners), true);
+
+    for (size_t i = 0; i < count; i++)
+    {
+        double sum = engine_at(&field, frame, places[i]);
+
+        log_scores[i] = (combine == COMBINE_SUM ? log(sum) : sum) + scaling.log_gain;
+    }
+    host_free((void *)field.sources);
+}
