@@ -1,6 +1,7 @@
 """What the system tests and the benchmarks share: connections, servers, real data and NumPy's
 version of Rossmo's formula."""
 
+import contextlib
 import gzip
 import os
 import re
@@ -76,6 +77,17 @@ class Database:
 
     def close(self):
         self.connection.close()
+
+
+@contextlib.contextmanager
+def database_in(db, encoding):
+    """Another database with geoprof, in this encoding."""
+    name = "encoded_" + uuid.uuid4().hex[:8]
+    db.execute(f"CREATE DATABASE {name} ENCODING {encoding} LOCALE 'C' TEMPLATE template0")
+    with contextlib.closing(Database(dbname=name)) as other:
+        other.execute("CREATE EXTENSION geoprof CASCADE")
+        yield other
+    db.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 class Notices(list):

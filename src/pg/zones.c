@@ -3,6 +3,8 @@
  */
 #include "pg/common/function.h"
 
+#include "mb/pg_wchar.h"
+
 #include "core/host/host.h"
 #include "core/readers/outline.h"
 #include "pg/common/aggregate.h"
@@ -13,6 +15,18 @@
 #include "pg/common/rows.h"
 #include "pg/common/zone_arguments.h"
 
+/* Only the Western encodings are sure to have a superscript two, so the others get "km2". */
+static const char *name_for_database(char *name)
+{
+    int encoding = GetDatabaseEncoding();
+    char *square = strstr(name, "²");
+
+    if (square && encoding != PG_UTF8 && encoding != PG_LATIN1 && encoding != PG_LATIN9 &&
+        encoding != PG_WIN1252)
+        strlcpy(square, "2", sizeof "²");
+    return pg_any_to_server(name, (int)strlen(name), PG_UTF8);
+}
+
 static void add_zone_row(Rows *rows, const Zoning *zoning, int index)
 {
     const Grid *grid = &zoning->surface->grid;
@@ -22,7 +36,7 @@ static void add_zone_row(Rows *rows, const Zoning *zoning, int index)
     ZoneRow row = zoning_row(zoning, index);
     Shape outline = runs_outline(grid, &row.runs, true);
 
-    row_text(rows, row.name);
+    row_text(rows, name_for_database(row.name));
     row_float(rows, zoning->levels.values[index]);
     row_int(rows, (int64)row.zone.cells);
     row_float(rows, row.zone.area);

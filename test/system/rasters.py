@@ -69,6 +69,8 @@ class Sample:
         if rule == "minmax":
             return (scores - low) / (high - low) > level
         amounts = self.areas * (np.nan_to_num(scores) if rule == "mass" else 1)
+        if rule == "size":
+            level = min(level / amounts.sum(), 1)
         for floor in np.unique(scores[~np.isnan(scores)])[::-1]:
             if amounts[scores >= floor].sum() >= level * amounts.sum() * (1 - 1e-12):
                 return scores >= floor

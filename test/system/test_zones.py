@@ -5,7 +5,8 @@ import pytest
 from pytest import approx
 
 from rasters import Sample, load_series, random_sample
-from support import points
+from refreshing import make_incidents, refresh
+from support import database_in, points
 
 LEVELS = {"minmax": [0.9, 0.5, 0.25, 0], "area": [0.02, 0.1, 0.5, 1], "mass": [0.1, 0.5, 0.75]}
 
@@ -25,7 +26,8 @@ def test_zones_follow_their_rule(db, seed):
     sample = random_sample(seed)
     signed = np.nanmin(sample.scores) < 0
     mass = sample.areas * np.nan_to_num(sample.scores)
-    for rule, levels in LEVELS.items():
+    sizes = [float(share * sample.areas.sum()) for share in (0.013, 0.3, 2)]
+    for rule, levels in {**LEVELS, "size": sizes}.items():
         if rule == "mass" and signed:
             assert db.error(f"SELECT red_zone({sample.sql}, rule => 'mass')").sqlstate == "22000"
             continue
@@ -74,6 +76,46 @@ def test_names_and_default_levels(db):
     assert zones("'{0.07,0,0.07}'") == [("best 0%", 0), ("best 7%", 7)]
     assert zones("'{0.5,1}', 'mass'") == [("50% of score", 30), ("100% of score", 69)]
     assert zones("'{}'") == []
+    assert zones("'{7,500000,0}', 'SIZE'") == [
+        ("best 0 m²", 0), ("best 7 m²", 7), ("best 0.5 km²", 93)]
+    assert [name for name, _ in zones("rule => 'size'")] == [
+        "best 0.25 km²", "best 0.5 km²", "best 1 km²", "best 2 km²"]
+
+
+@pytest.mark.parametrize("srid", [32618, 4326, 2263])
+def test_a_size_is_the_same_ground_whatever_is_mapped(db, srid):
+    events = f"""ARRAY(SELECT ST_Transform(geom, {srid}) FROM unnest(
+        geoprof_simulate(ST_Point(590000, 4500000, 32618), 12, 400, 1)) geom)"""
+    city = f"ST_Transform(ST_Expand(ST_Point(590000, 4500000, 32618), 9000), {srid})"
+    own, wide = (f"""ST_Transform(red_zone({events}, 5e5, 'size', cell_size => 20, area => {area}),
+                                  32618)""" for area in ("NULL", city))
+    assert db.row(f"SELECT ST_Area(a) a, ST_Area(b) b, ST_Area(ST_Intersection(a, b)) "
+                  f"FROM {own} a, {wide} b") == (
+        approx(5e5, rel=0.005), approx(5e5, rel=0.005), approx(5e5, rel=0.05))
+
+
+def test_the_size_rule_works_in_the_studies_and_the_job(own_db):
+    make_incidents(own_db, series=2)
+    refresh(own_db, levels=[500000], rule="size")
+    assert own_db.rows("SELECT name, area FROM profiles_zones") == [
+        ("best 0.5 km²", approx(5e5, rel=0.005))] * 2
+    # Every leave-one-out zone has that size, so the cells' shares add up to it.
+    shares = own_db.raster("geoprof_stability(array_agg(geom), level => 500000, rule => 'size') "
+                           "FROM incidents WHERE series = 1")
+    assert shares.scores.sum() * shares.cell_width ** 2 == approx(5e5, rel=0.005)
+
+
+@pytest.mark.parametrize("level", ["-1", "NaN", "Infinity", "NULL"])
+def test_a_size_must_be_an_area(db, level):
+    error = db.error(f"SELECT geoprof_zones(NULL, '{{{level}}}', 'size')")
+    assert "number of square metres" in error.message_primary
+
+
+@pytest.mark.parametrize("encoding, name", [("LATIN1", "best 1 km²"), ("WIN1251", "best 1 km2")])
+def test_a_size_is_named_in_any_encoding(db, encoding, name):
+    with database_in(db, encoding) as other:
+        assert other.value(f"SELECT name FROM geoprof_zones({Sample([[1]]).sql}, '{{1e6}}', 'size')"
+                           ) == name
 
 
 @pytest.mark.parametrize("scores", [[1e308, -1e308, 0, 5], [3e-323, 2e-323, 1e-323, 0],
