@@ -1,5 +1,6 @@
 #include "postgres.h"
 
+#include "core/geometry/area_check.h"
 #include "core/geometry/moments.h"
 #include "core/studies/centrography.h"
 #include "pg/common/aggregate.h"
@@ -11,13 +12,21 @@
 #include "pg/common/rows.h"
 #include "pg/common/study_area.h"
 
+static Datum exact_mean_center(const Events *events)
+{
+    Events exact = events_unmerged(events);
+
+    events_note_strays(events);
+    return geometry_from_point(&events->frame, mean_center(&exact));
+}
+
 SQL_FUNCTION(geoprof_mean_center)
 {
     Events events;
 
     if (!arg_events(fcinfo, &events))
         PG_RETURN_NULL();
-    return geometry_from_point(&events.frame, mean_center(&events));
+    return exact_mean_center(&events);
 }
 
 SQL_FUNCTION(geoprof_mean_center_final)
@@ -26,7 +35,7 @@ SQL_FUNCTION(geoprof_mean_center_final)
 
     if (!aggregate_events(fcinfo, &events))
         PG_RETURN_NULL();
-    return geometry_from_point(&events.frame, mean_center(&events));
+    return exact_mean_center(&events);
 }
 
 static void row_outline(Rows *rows, const Shape *outline)
@@ -43,7 +52,12 @@ SQL_FUNCTION(geoprof_centrography)
         return rows_result(&rows);
 
     const Frame *frame = &events.frame;
-    Centrography result = centrography_of(&events, dissolve_area(arg_area(fcinfo, frame)));
+    const Shape *area = dissolve_area(arg_area(fcinfo, frame));
+
+    require_area_near(&events, area, 0);
+    events_note_strays(&events);
+
+    Centrography result = centrography_of(&events, area);
 
     row_int(&rows, events.count);
     row_int(&rows, events.site_count);

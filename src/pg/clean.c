@@ -44,8 +44,7 @@ static void remove_flawed(const RawSeries *series, TupleDesc fields, Datum *elem
     Events kept;
     const unsigned char *flaws = screen_events(&crs, series->items, series->count, &kept);
 
-    host_free(kept.items);
-    host_free(kept.sites);
+    events_free(&kept);
     for (size_t first = 0, end = 0; first < (size_t)series->count; first = end)
     {
         int ordinal = series->items[first].ordinal;

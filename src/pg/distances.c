@@ -13,26 +13,34 @@
 
 static const char *const aggregate_names[] = {"geom", "metric", NULL};
 
-static Datum mnnd(FunctionCallInfo fcinfo, const Events *events, Metric metric, bool distinct_sites)
+/* Both describe the points as they were given, near-duplicates and all. */
+static Datum mnnd(FunctionCallInfo fcinfo, FunctionCallInfo arguments, const Events *events)
 {
-    events_require_metric(events, metric, true);
-    return float_result(fcinfo, mean_nearest_distance(events, metric, distinct_sites));
+    Metric metric = arg_metric_for(arguments, events, true);
+    Events exact = events_unmerged(events);
+
+    events_note_strays(events);
+    return float_result(fcinfo, mean_nearest_distance(
+                                    &exact, metric, arg_flag(arguments, "distinct_sites", false)));
 }
 
-static Datum cmd(const Events *events, Metric metric)
+static Datum cmd(FunctionCallInfo arguments, const Events *events)
 {
-    events_require_metric(events, metric, true);
-    return geometry_from_point(&events->frame, center_of_minimum_distance(events, metric));
+    Metric metric = arg_metric_for(arguments, events, true);
+    Events exact = events_unmerged(events);
+
+    events_note_strays(events);
+    return geometry_from_point(&events->frame, center_of_minimum_distance(&exact, metric));
 }
 
 SQL_FUNCTION(geoprof_mnnd)
 {
-    Metric metric = arg_metric(fcinfo);
     Events events;
 
+    arg_metric(fcinfo); /* a bad word is an error even with no events */
     if (!arg_events(fcinfo, &events))
         PG_RETURN_NULL();
-    return mnnd(fcinfo, &events, metric, arg_flag(fcinfo, "distinct_sites", false));
+    return mnnd(fcinfo, fcinfo, &events);
 }
 
 SQL_FUNCTION(geoprof_mnnd_final)
@@ -41,17 +49,17 @@ SQL_FUNCTION(geoprof_mnnd_final)
 
     if (!aggregate_events(fcinfo, &events))
         PG_RETURN_NULL();
-    return mnnd(fcinfo, &events, arg_metric(aggregate_arguments(fcinfo, aggregate_names)), false);
+    return mnnd(fcinfo, aggregate_arguments(fcinfo, aggregate_names), &events);
 }
 
 SQL_FUNCTION(geoprof_cmd)
 {
-    Metric metric = arg_metric(fcinfo);
     Events events;
 
+    arg_metric(fcinfo);
     if (!arg_events(fcinfo, &events))
         PG_RETURN_NULL();
-    return cmd(&events, metric);
+    return cmd(fcinfo, &events);
 }
 
 SQL_FUNCTION(geoprof_cmd_final)
@@ -60,5 +68,5 @@ SQL_FUNCTION(geoprof_cmd_final)
 
     if (!aggregate_events(fcinfo, &events))
         PG_RETURN_NULL();
-    return cmd(&events, arg_metric(aggregate_arguments(fcinfo, aggregate_names)));
+    return cmd(aggregate_arguments(fcinfo, aggregate_names), &events);
 }

@@ -1,5 +1,6 @@
 #include "pg/common/function.h"
 
+#include "core/geometry/area_check.h"
 #include "core/host/host.h"
 #include "core/models/network.h"
 #include "pg/common/arguments.h"
@@ -22,6 +23,8 @@ SQL_FUNCTION(geoprof_network_surface)
 
     if (!usable || (!options.decay && isnan(options.b) && events.site_count < 2))
         PG_RETURN_NULL();
+
+    require_area_near(&events, grid.area, 0);
 
     Network network = arg_network(fcinfo, &events.frame);
 

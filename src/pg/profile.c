@@ -32,27 +32,31 @@ SQL_FUNCTION(geoprof_surface_final)
 
 SQL_FUNCTION(geoprof_buffer)
 {
-    Metric metric = arg_metric(fcinfo);
     Events events;
 
+    arg_metric(fcinfo); /* a bad word is an error even with no events */
     if (!arg_events(fcinfo, &events))
         PG_RETURN_NULL();
-    return float_result(fcinfo, default_buffer(&events, metric));
+    events_refuse_strays(&events, true);
+    return float_result(fcinfo, default_buffer(&events, arg_metric_for(fcinfo, &events, true)));
 }
 
 SQL_FUNCTION(geoprof_area)
 {
     double b = arg_number(fcinfo, "b", NAN, 0, MAX_COORDINATE);
-    Metric metric = arg_metric(fcinfo);
     Events events;
 
+    arg_metric(fcinfo);
     if (!arg_events(fcinfo, &events))
         PG_RETURN_NULL();
+    events_refuse_strays(&events, true);
+
+    Metric metric = arg_metric_for(fcinfo, &events, isnan(b));
+
     if (isnan(b))
         b = default_buffer(&events, metric);
     if (isnan(b) || (b == 0 && events.site_count < 2))
         PG_RETURN_NULL();
-    events_require_metric(&events, metric, false);
 
     Shape area = shape_of_box(events.frame.srid, default_area(&events, metric, b));
 

@@ -1,16 +1,14 @@
 #include "core/geometry/events.h"
 
-#include "core/geometry/raw_series.h"
-#include "core/geometry/screening.h"
+#include <stdio.h>
+
+#include "core/geometry/far_sites.h"
+#include "core/geometry/near_duplicates.h"
 #include "core/host/host.h"
 #include "core/host/sort.h"
 
-#define MAX_PLANE_ERROR 0.03
-#define MAX_AXIS_ERROR 0.10
-
-#define STRAY_HINT                                                                                 \
-    "Its axes may be swapped, or its geocode may have failed. Pass geoprof_clean(events) to "      \
-    "leave it out, or give "
+/* Beyond this latitude, 45 degrees, a series may surround the pole. */
+#define POLAR_TURNS 0.125
 
 typedef enum
 {
@@ -93,13 +91,100 @@ Events events_subset(const Events *events, const bool *kept)
     Events part = events_in_frame(&events->frame, items, count);
 
     part.particulars = events->particulars;
+    merge_near_duplicates(&part);
+    mark_far_sites(&part);
+    if (part.apart)
+        part.apart->announced = true;
     return part;
 }
 
 void events_free(Events *events)
 {
+    if (events->apart)
+    {
+        host_free(events->apart->standings);
+        host_free(events->apart->usual_sites);
+    }
+    host_free(events->apart);
+    host_free(events->points);
     host_free(events->sites);
     host_free(events->items);
+}
+
+static Events view_of(const Events *events, Site *sites, int count, Box extent)
+{
+    Events view = *events;
+
+    view.sites = sites;
+    view.site_count = count;
+    view.extent = view.usual_extent = extent;
+    view.points = NULL;
+    view.apart = NULL;
+    view.stray = NULL;
+    return view;
+}
+
+Events events_usual(const Events *events)
+{
+    const SitesApart *apart = events->apart;
+
+    return apart ? view_of(events, apart->usual_sites, apart->usual_count, events->usual_extent)
+                 : *events;
+}
+
+Events events_unmerged(const Events *events)
+{
+    return events->points ? view_of(events, events->points, events->point_count, events->extent)
+                          : *events;
+}
+
+double events_polar_span(const Events *events)
+{
+    const Frame *frame = &events->frame;
+    Box box = events->usual_extent;
+
+    if (frame->ground != GROUND_LONLAT || greater(box.bottom, -box.top) < POLAR_TURNS * frame->turn)
+        return 0;
+    return (box.right - box.left) / frame->turn;
+}
+
+Box events_range(const Events *events)
+{
+    Box box = events->usual_extent;
+    double turn = events->frame.turn;
+    double span = events_polar_span(events);
+
+    if (span <= 0.25)
+        return box;
+
+    /* The straight way between two far-flung sites passes nearer the pole than either. */
+    double highest = greater(box.top, -box.bottom) * events->frame.y_radians;
+    double apex =
+        span >= 0.5 ? turn / 4 : atan(tan(highest) / cos(M_PI * span)) / events->frame.y_radians;
+
+    if (span >= 0.5)
+    {
+        box.left = box_middle(box).x - turn / 2;
+        box.right = box.left + turn;
+    }
+    return box_with(box, (Point){box.left, copysign(apex, box.top)});
+}
+
+Box events_area(const Events *events, Metric metric, double margin)
+{
+    return frame_widen(&events->frame, metric, events_range(events), margin, margin);
+}
+
+ElementName length_name(const Frame *frame, double metres)
+{
+    ElementName name;
+    bool far = frame->srid != 0 && metres >= 1e4;
+    double number = far ? metres / 1e3 : metres;
+    const char *unit = frame->srid == 0 ? "" : far ? " km" : " m";
+
+    (void)snprintf(name.text, sizeof name.text, "%.*g%s", number < 9999 ? 4 : 7,
+                   number < 9999 ? number : round(number), unit);
+    return name;
 }
 
 Point sites_median_center(const Frame *frame, const Site *sites, int count, double *median_distance)
@@ -125,108 +210,4 @@ Point sites_median_center(const Frame *frame, const Site *sites, int count, doub
     }
     host_free(values);
     return center;
-}
-
-static void refuse_coordinate(const Crs *crs, const RawSeries *series, const Event *event)
-{
-    host_fail(FAULT_DATA,
-              "Check for swapped axes (x is longitude, y is latitude) or a wrong SRID. "
-              "geoprof_clean(events) sets such events to NULL.",
-              "%s has impossible coordinates (%.10g, %.10g) for SRID %d",
-              element_name(series->particulars, event->ordinal, "events").text, event->at.x,
-              event->at.y, crs->srid);
-}
-
-static void report_flaws(const Crs *crs, const RawSeries *series, const unsigned char *flaws)
-{
-    const Event *items = series->items;
-    int failed = 0;
-    int first_failed = 0;
-
-    for (int i = 0; i < series->count; i++)
-    {
-        if (flaws[i] == FLAW_BAD_COORDINATE)
-            refuse_coordinate(crs, series, &items[i]);
-        if (flaws[i] == FLAW_FAILED_GEOCODE && failed++ == 0)
-            first_failed = items[i].ordinal;
-    }
-    if (failed == 1)
-        host_remark(REMARK_NOTICE, NULL, "skipped %s at (0, 0) as a failed geocode",
-                    element_name(series->particulars, first_failed, NULL).text);
-    else if (failed > 1)
-        host_remark(REMARK_NOTICE, NULL,
-                    "skipped %d events at (0, 0) as failed geocodes, the first being %s", failed,
-                    element_name(series->particulars, first_failed, NULL).text);
-}
-
-void events_require_usable(const Events *events)
-{
-    double total_weight = 0;
-
-    for (int i = 0; i < events->site_count; i++)
-    {
-        total_weight += events->sites[i].weight;
-        host_tick_at((size_t)i);
-    }
-    if (!isfinite(total_weight))
-        host_fail(FAULT_RANGE, "Divide the weights by a common factor.",
-                  "weights add up to more than a float8 holds");
-    if (events->frame.plane_error > MAX_PLANE_ERROR)
-        host_fail(FAULT_DATA,
-                  "Use ST_Transform(geom, 4326) with metric => 'euclidean', or a projection made "
-                  "for the region.",
-                  "SRID %d distorts distances by up to %.0f%% across these events",
-                  events->frame.srid, 100 * events->frame.plane_error);
-}
-
-bool events_prepare(const Crs *crs, const RawSeries *series, Events *events)
-{
-    unsigned char *flaws = screen_events(crs, series->items, series->count, events);
-
-    events->particulars = series->particulars;
-    report_flaws(crs, series, flaws);
-    host_free(flaws);
-    events_require_usable(events);
-    return events->count > 0;
-}
-
-void events_refuse_strays(const Events *events, bool has_b)
-{
-    if (!events->stray)
-        return;
-
-    Point at = frame_wrap(&events->frame, events->stray->at);
-    Point center = sites_median_center(&events->frame, events->sites, events->site_count, NULL);
-
-    host_fail(FAULT_DATA,
-              has_b ? STRAY_HINT "both b and area to keep it." : STRAY_HINT "an area to keep it.",
-              "%s, at (%.10g, %.10g), is a stray %.0f km from the others",
-              event_name(events, events->stray->ordinal).text, at.x, at.y,
-              frame_distance(&events->frame, METRIC_EUCLIDEAN, center, at) / 1000);
-}
-
-void events_require_metric(const Events *events, Metric metric, bool with_strays)
-{
-    const Frame *frame = &events->frame;
-    Box extent = with_strays ? events->extent : events->usual_extent;
-
-    if (metric == METRIC_EUCLIDEAN || frame->ground == GROUND_PLANE)
-        return;
-    for (int edge = 0; edge < 2; edge++)
-    {
-        double y = edge ? extent.bottom : extent.top;
-
-        if (fabs(frame->x_metres / frame_scale_at(frame, y).x - 1) <= MAX_AXIS_ERROR)
-            continue;
-        for (const Event *event = events->items; event < events->items + events->count; event++)
-            if (event->at.y == y)
-                host_fail(FAULT_DATA,
-                          events->stray ? "Use metric => 'euclidean', or leave strays out with "
-                                          "geoprof_clean(events)."
-                                        : "Use metric => 'euclidean', which is true at any range.",
-                          "the events span too much latitude for the %s metric: east-west "
-                          "distances at %s would be over 10%% wrong",
-                          metric == METRIC_MANHATTAN ? "manhattan" : "chebyshev",
-                          element_name(events->particulars, event->ordinal, NULL).text);
-    }
 }

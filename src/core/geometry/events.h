@@ -1,7 +1,7 @@
 /*
  * Checked events in a ground frame: the input of every model and study.
  * Sums run over `sites`, whose order does not depend on the input's, so equal events give equal
- * bits.
+ * bits. Near-duplicates make one site. Scales and areas are derived from the usual sites alone.
  */
 #ifndef GEOPROF_EVENTS_H
 #define GEOPROF_EVENTS_H
@@ -25,18 +25,61 @@ typedef struct
     int ordinal; /* of its first event */
 } Site;
 
+typedef enum
+{
+    SITE_USUAL,
+    SITE_FAR,  /* in another town: it counts, but sets no scale or area */
+    SITE_STRAY /* so far off that its coordinates must be wrong */
+} Standing;
+
+typedef struct
+{
+    unsigned char *standings; /* of each site */
+    Site *usual_sites;
+    int usual_count;
+    bool announced; /* a call names its far sites once */
+} SitesApart;
+
 typedef struct
 {
     Frame frame;
-    Event *items; /* in the order given */
+    Event *items; /* in the order given, each at its own coordinates */
     int count;
     Site *sites; /* by x, then y */
     int site_count;
+    Site *points; /* the sites before near-duplicates were merged; NULL if there were none */
+    int point_count;
     const Particulars *particulars;
     Box extent;
-    Box usual_extent;   /* without the strays */
+    Box usual_extent;   /* of the events at usual sites */
+    SitesApart *apart;  /* NULL if every site is usual */
     const Event *stray; /* the first one, or NULL; strays stay among the events */
 } Events;
+
+static inline Standing site_standing(const Events *events, int site)
+{
+    return events->apart ? (Standing)events->apart->standings[site] : SITE_USUAL;
+}
+
+static inline bool site_is_usual(const Events *events, int site)
+{
+    return site_standing(events, site) == SITE_USUAL;
+}
+
+/* A view of the usual sites alone, to derive a scale from. Use its sites, not its items. */
+Events events_usual(const Events *events);
+
+/* A view with a site for each distinct point, for exact sums. Event.site does not index it. */
+Events events_unmerged(const Events *events);
+
+/* The usual extent, with any pole that the events surround. */
+Box events_range(const Events *events);
+
+/* The share of the way round a pole that the usual sites go; 0 if they are far from both. */
+double events_polar_span(const Events *events);
+
+/* events_range with `margin` metres on each side. */
+Box events_area(const Events *events, Metric metric, double margin);
 
 struct RawSeries;
 
@@ -46,7 +89,7 @@ struct RawSeries;
  */
 bool events_prepare(const Crs *crs, const struct RawSeries *series, Events *events);
 
-/* The events that `kept` marks, by index into `items`, with all that is known of them. */
+/* The events that `kept` marks, by index into `items`, judged as a series of their own. */
 Events events_subset(const Events *events, const bool *kept);
 void events_free(Events *events);
 
@@ -61,20 +104,39 @@ static inline ElementName event_name(const Events *events, int ordinal)
     return element_name(events->particulars, ordinal, "events");
 }
 
-/* Events that need no checks, such as a random series. Takes over `items`. */
+/* For messages: `350 m`, `12.5 km`, or in SRID 0 a bare number. */
+ElementName length_name(const Frame *frame, double metres);
+
+/* Events that need no judging, such as a random series. Takes over `items`. */
 Events events_in_frame(const Frame *frame, Event *items, int count);
 
-/* The last step of events_prepare: fails on overflowing weights or a badly distorted frame. */
+/* Whether coordinates that are labelled as lengths seem to be longitudes and latitudes. */
+bool events_look_like_degrees(const Events *events);
+
+/* The last step of events_prepare: fails on overflowing weights or a wrong or distorted frame. */
 void events_require_usable(const Events *events);
 
-/* Call before deriving a buffer or an area. The hint offers a b only if the model has one. */
+/*
+ * Call before deriving a scale or an area: it refuses strays, and names far sites in a notice.
+ * The hint offers a b only if the model has one.
+ */
 void events_refuse_strays(const Events *events, bool has_b);
 
+/* For statistics that count a stray like any other event. */
+void events_note_strays(const Events *events);
+
 /*
- * Fails if the frame cannot measure this series in `metric`. Strays count only if `with_strays`:
- * their distances hardly matter to a profile whose buffer and area are given.
+ * Fails if the frame cannot measure this series in `metric`. Sites apart count only if
+ * `with_strays`: their distances hardly matter to a profile whose buffer and area are given.
  */
 void events_require_metric(const Events *events, Metric metric, bool with_strays);
+
+/* Whether it would pass, for the usual sites. */
+bool events_allow_metric(const Events *events, Metric metric);
+
+/* Like events_require_metric, but a metric that was not `asked` for gives way to the Euclidean,
+ * with a notice. */
+Metric events_metric(const Events *events, Metric metric, bool asked, bool with_strays);
 
 /* The median on each axis of sites sorted by x, and optionally their median distance from it. */
 Point sites_median_center(const Frame *frame, const Site *sites, int count,

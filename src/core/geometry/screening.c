@@ -1,13 +1,14 @@
 #include "core/geometry/screening.h"
 
+#include "core/geometry/far_sites.h"
+#include "core/geometry/near_duplicates.h"
+#include "core/geometry/strays.h"
 #include "core/host/host.h"
 #include "core/host/sort.h"
 
 #define ORIGIN_METRES 1e3
 #define ORIGIN_SPREADS 10
 #define OPEN_SEA_METRES 200e3
-#define STRAY_METRES 100e3
-#define STRAY_SPREADS 50
 
 /* The items under judgement. */
 typedef struct
@@ -126,31 +127,46 @@ static bool too_small_for_strays(const Crs *crs, Box extent)
                           (Point){extent.right, extent.top}) < STRAY_METRES / 2;
 }
 
-static void mark_strays(const Screening *screening, Events *kept)
+static void flag_strays(const Screening *screening, const Events *kept)
 {
-    if (screening->crs->srid == 0 || too_small_for_strays(screening->crs, kept->extent))
-        return;
-
-    double spread = 0;
-    Frame frame = robust_frame(screening->crs, kept, &spread);
-    double reach = greater(STRAY_METRES, STRAY_SPREADS * spread);
     const Event *event = kept->items;
 
-    kept->usual_extent = box_empty();
     for (size_t i = 0; i < screening->count; i++)
     {
         host_tick_at(i);
         if (!is_kept(screening, i))
             continue;
-        if (frame_distance(&frame, METRIC_EUCLIDEAN, frame.middle, event->at) > reach)
-        {
+        if (site_standing(kept, event->site) == SITE_STRAY)
             screening->flaws[i] = FLAW_STRAY;
-            kept->stray = kept->stray ? kept->stray : event;
-        }
-        else
-            kept->usual_extent = box_with(kept->usual_extent, event->at);
+
         event++;
     }
+}
+
+/* Near-duplicates merge first, so that three copies of one mistake make no second focus. */
+static void judge_sites(const Screening *screening, Events *kept)
+{
+    const Crs *crs = screening->crs;
+
+    if (crs->srid == 0 || too_small_for_strays(crs, kept->extent))
+    {
+        kept->frame = frame_over(crs, kept->extent);
+        merge_near_duplicates(kept);
+    }
+    else
+    {
+        double spread = 0;
+
+        kept->frame = robust_frame(crs, kept, &spread);
+        merge_near_duplicates(kept);
+        if (kept->points)
+            kept->frame = robust_frame(crs, kept, &spread);
+        mark_strays(kept, spread);
+        if (kept->stray)
+            flag_strays(screening, kept);
+        kept->frame = frame_over(crs, kept->usual_extent);
+    }
+    mark_far_sites(kept);
 }
 
 unsigned char *screen_events(const Crs *crs, const Event *items, int count, Events *kept)
@@ -182,9 +198,6 @@ unsigned char *screen_events(const Crs *crs, const Event *items, int count, Even
         *kept = gather(&screening);
     }
     if (kept->count > 0)
-    {
-        mark_strays(&screening, kept);
-        kept->frame = frame_over(crs, kept->usual_extent);
-    }
+        judge_sites(&screening, kept);
     return screening.flaws;
 }

@@ -18,6 +18,7 @@ typedef enum
 /*
  * Returns each item's Flaw. `kept` gets copies of the items with no flaw, and of the strays;
  * its count may be 0, and its frame ignores the strays. Items of weight 0 are passed over.
+ * A far site is no flaw: `kept` tells which those are.
  */
 unsigned char *screen_events(const Crs *crs, const Event *items, int count, Events *kept);
 

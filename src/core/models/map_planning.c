@@ -13,7 +13,8 @@
 
 static double half_spacing(const Events *events, Metric metric)
 {
-    double buffer = mean_nearest_distance(events, metric, true) / 2;
+    Events usual = events_usual(events);
+    double buffer = mean_nearest_distance(&usual, metric, true) / 2;
 
     return buffer >= MIN_DISTANCE ? buffer : (double)NAN;
 }
@@ -28,8 +29,9 @@ double default_buffer(const Events *events, Metric metric)
 Box default_area(const Events *events, Metric metric, double buffer)
 {
     const Frame *frame = &events->frame;
-    Box sites = events->extent;
-    double share = events->site_count > 1 ? 0.5 / (events->site_count - 1) : 0;
+    Box sites = events_range(events);
+    int count = events_usual(events).site_count;
+    double share = count > 1 ? 0.5 / (count - 1) : 0;
     Point margin = {(sites.right - sites.left) * share, (sites.top - sites.bottom) * share};
 
     events_refuse_strays(events, true);
@@ -48,15 +50,13 @@ Box default_area(const Events *events, Metric metric, double buffer)
 
 double series_own_area(const Events *events, double buffer)
 {
-    Events usual = *events;
+    Events usual = events_usual(events);
+    Metric metric =
+        events_allow_metric(&usual, METRIC_MANHATTAN) ? METRIC_MANHATTAN : METRIC_EUCLIDEAN;
 
-    usual.extent = events->usual_extent;
-    usual.stray = NULL;
     if (isnan(buffer))
-        buffer = half_spacing(events, METRIC_MANHATTAN);
-    return isnan(buffer)
-               ? buffer
-               : frame_area(&events->frame, default_area(&usual, METRIC_MANHATTAN, buffer));
+        buffer = half_spacing(&usual, metric);
+    return isnan(buffer) ? buffer : frame_area(&usual.frame, default_area(&usual, metric, buffer));
 }
 
 static bool sizes_cells(const GridOptions *options)

@@ -7,10 +7,11 @@
 #include "core/geometry/events.h"
 #include "core/geometry/grid.h"
 
-/* Half the mean distance between nearest sites. NaN below two sites. Refuses strays. */
+/* Half the mean distance between nearest usual sites. NaN below two sites. Refuses strays. */
 double default_buffer(const Events *events, Metric metric);
 
-/* Rossmo's hunting area, with a margin of at least 1.25 `buffer`. Refuses strays. */
+/* Rossmo's hunting area for the usual sites, with a margin of at least 1.25 `buffer`. Refuses
+ * strays. */
 Box default_area(const Events *events, Metric metric, double buffer);
 
 /*

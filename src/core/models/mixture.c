@@ -257,9 +257,7 @@ static Map plan_mixture(Fit *fit, const GridOptions *options)
     /* No source is less sure than that of one site alone, which is a normal of sigma about it. */
     double margin = 3 * mixture->sigma * mixture->unit;
 
-    return density_map(
-        events, options,
-        frame_widen(&events->frame, METRIC_EUCLIDEAN, events->extent, margin, margin));
+    return density_map(events, options, events_area(events, METRIC_EUCLIDEAN, margin));
 }
 
 static Surface fill_mixture(const Fit *fit, const Map *map, Scale scale)

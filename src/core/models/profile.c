@@ -11,16 +11,19 @@ ProfileOptions profile_defaults(void)
 /* All of the plan but its map. False if b cannot be derived. */
 static bool settle_curve(const Events *events, const ProfileOptions *options, ProfilePlan *plan)
 {
-    double b = options->b;
+    bool derived = !options->decay && isnan(options->b);
 
-    if (!options->decay && isnan(b))
-        b = default_buffer(events, options->metric);
-    events_require_metric(events, options->metric, false);
+    if (derived)
+        events_refuse_strays(events, true);
+
+    Metric metric = events_metric(events, options->metric, options->metric_asked, derived);
+    double b = derived ? default_buffer(events, metric) : options->b;
+
     *plan = (ProfilePlan){.curve = options->decay ? *options->decay
                                                   : curve_rossmo(b, options->f, options->g),
-                          .metric = options->metric,
+                          .metric = metric,
                           .combine = options->combine,
-                          .derived = !options->decay && isnan(options->b)};
+                          .derived = derived};
     return options->decay || !isnan(b);
 }
 
@@ -63,14 +66,15 @@ bool profile_plan(const Events *events, const ProfileOptions *options,
 
 Field profile_field(const Events *events, const ProfilePlan *plan)
 {
-    FieldSource *sources = NEW(FieldSource, events->site_count);
+    Events exact = events_unmerged(events);
+    FieldSource *sources = NEW(FieldSource, exact.site_count);
 
-    for (int i = 0; i < events->site_count; i++)
+    for (int i = 0; i < exact.site_count; i++)
     {
-        sources[i] = (FieldSource){events->sites[i].at, events->sites[i].weight};
+        sources[i] = (FieldSource){exact.sites[i].at, exact.sites[i].weight};
         host_tick_at((size_t)i);
     }
-    return (Field){sources, events->site_count, plan->curve, .metric = plan->metric};
+    return (Field){sources, exact.site_count, plan->curve, .metric = plan->metric};
 }
 
 Surface profile_surface(const Events *events, const ProfilePlan *plan, Scale scale)
@@ -139,6 +143,17 @@ static const ModelKind profile_kind = {.meaning = MEANING_PRIORITY,
 Model profile_model(const ProfileOptions *options)
 {
     return (Model){&profile_kind, options};
+}
+
+double profile_reach(Model model)
+{
+    const ProfileOptions *options = model.settings;
+
+    if (model.kind != &profile_kind)
+        return 0;
+    if (options->decay)
+        return 2 * greater(options->decay->peak, options->decay->scale);
+    return isnan(options->b) ? 0 : 2 * options->b;
 }
 
 ProfilePlan *fit_profile_plan(const Fit *fit)

@@ -16,6 +16,7 @@ typedef struct
     double b; /* NaN to derive it */
     double f, g;
     Metric metric;
+    bool metric_asked; /* or else it gives way where it cannot measure the series */
     Combine combine;
     const Curve *decay; /* replaces b, f and g if not NULL */
 } ProfileOptions;
@@ -43,6 +44,9 @@ Field profile_field(const Events *events, const ProfilePlan *plan);
 
 /* The profile as a model, which borrows the options. */
 Model profile_model(const ProfileOptions *options);
+
+/* How many metres from an event a given curve still scores well. 0 for any other model. */
+double profile_reach(Model model);
 
 /* The plan behind a fit of that model, for studies with a shortcut. NULL for any other model. */
 ProfilePlan *fit_profile_plan(const Fit *fit);

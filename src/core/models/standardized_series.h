@@ -17,7 +17,7 @@ typedef struct
     double *log_spacings; /* of the mean distance to the two nearest sites */
 } StandardizedSeries;
 
-/* False below two distinct sites. Strays do not count toward the spread. */
+/* False below two distinct sites. Only usual sites count toward the spread. */
 bool standardize_series(const Events *events, StandardizedSeries *series);
 void standardized_free(StandardizedSeries *series);
 
@@ -27,15 +27,6 @@ Point standardized_place(const StandardizedSeries *series, Point point);
 static inline double squared_gap(Point a, Point b)
 {
     return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
-}
-
-static inline bool site_is_usual(const Events *events, int site)
-{
-    Point at = events->sites[site].at;
-    Box usual = events->usual_extent;
-
-    return !events->stray ||
-           (at.x >= usual.left && at.x <= usual.right && at.y >= usual.bottom && at.y <= usual.top);
 }
 
 #endif

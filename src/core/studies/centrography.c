@@ -125,15 +125,16 @@ static void add_clark_evans(Centrography *result, const Events *events, const Sh
 
 Centrography centrography_of(const Events *events, const Shape *area)
 {
-    Centrography result = {.mean_center = mean_center(events),
-                           .median_center = center_of_minimum_distance(events, METRIC_MANHATTAN),
-                           .cmd = center_of_minimum_distance(events, METRIC_EUCLIDEAN),
-                           .mnnd = mean_nearest_distance(events, METRIC_EUCLIDEAN, false),
+    Events exact = events_unmerged(events);
+    Centrography result = {.mean_center = mean_center(&exact),
+                           .median_center = center_of_minimum_distance(&exact, METRIC_MANHATTAN),
+                           .cmd = center_of_minimum_distance(&exact, METRIC_EUCLIDEAN),
+                           .mnnd = mean_nearest_distance(&exact, METRIC_EUCLIDEAN, false),
                            .nn_index = NAN,
                            .nn_z = NAN};
 
-    add_ellipse(&result, events);
-    add_circle(&result, events);
+    add_ellipse(&result, &exact);
+    add_circle(&result, &exact);
     if (area)
         add_clark_evans(&result, events, area);
     return result;

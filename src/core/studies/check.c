@@ -4,13 +4,10 @@
 #include <stdio.h>
 
 #include "core/geometry/screening.h"
+#include "core/geometry/strays.h"
 #include "core/host/host.h"
 #include "core/host/sort.h"
 #include "core/studies/check_findings.h"
-
-/* With its axes put back, an event this near the others is taken to belong with them. */
-#define NEAR_METRES 50e3
-#define NEAR_SPREADS 10
 
 /* The items of a series with their verdicts. */
 typedef struct
@@ -40,6 +37,15 @@ void add_finding(FindingSink sink, Severity severity, const char *code, int ordi
     va_end(arguments);
     sink.take(sink.context, &(Finding){severity, code, ordinal, message});
     host_tick();
+}
+
+ElementName finding_name(const Particulars *all, int ordinal)
+{
+    ElementName name = element_name(all, ordinal, NULL);
+    const char *number = strchr(name.text, ' ') + 1;
+
+    memmove(name.text, number, strlen(number) + 1);
+    return name;
 }
 
 int commonest_srid(const RawSeries *series)
@@ -80,15 +86,21 @@ static void refuse_elements(const RawSeries *series, int srid, FindingSink sink)
 
         if (element->kind == ELEMENT_LINE || element->kind == ELEMENT_POLYGON)
             add_finding(sink, SEVERITY_ERROR, "not_a_point", ordinal,
-                        "Event %d is a %s, not a point. Replace it with ST_PointOnSurface(geom), "
+                        "Event %s is a %s, not a point. Replace it with ST_PointOnSurface(geom), "
                         "or with the address itself.",
-                        ordinal, element->kind == ELEMENT_LINE ? "line" : "polygon");
+                        finding_name(series->particulars, ordinal).text,
+                        element->kind == ELEMENT_LINE ? "line" : "polygon");
+        else if (element->kind == ELEMENT_BAD_WEIGHT)
+            add_finding(sink, SEVERITY_ERROR, "bad_weight", ordinal,
+                        "Event %s has a weight that is NULL, negative or not finite. Give it a "
+                        "number of 0 or more; coalesce(weight, 1) fills gaps.",
+                        finding_name(series->particulars, ordinal).text);
         else if (element->kind == ELEMENT_POINTS && element->srid != srid)
             add_finding(
                 sink, SEVERITY_ERROR, "mixed_srid", ordinal,
-                "Event %d has SRID %d, but the series has SRID %d. Convert it with "
+                "Event %s has SRID %d, but the series has SRID %d. Convert it with "
                 "ST_Transform, or if only its label is wrong, correct that with ST_SetSRID.",
-                ordinal, element->srid, srid);
+                finding_name(series->particulars, ordinal).text, element->srid, srid);
         host_tick_at((size_t)ordinal);
     }
 }
@@ -101,9 +113,10 @@ static void warn_of_missing(const RawSeries *series, FindingSink sink)
 
         if (kind == ELEMENT_NULL || kind == ELEMENT_EMPTY)
             add_finding(sink, SEVERITY_WARNING, "missing", ordinal,
-                        "Event %d has no location (it is %s), so it is left out. Geocode it if "
+                        "Event %s has no location (it is %s), so it is left out. Geocode it if "
                         "its address is known.",
-                        ordinal, kind == ELEMENT_NULL ? "NULL" : "empty");
+                        finding_name(series->particulars, ordinal).text,
+                        kind == ELEMENT_NULL ? "NULL" : "empty");
         host_tick_at((size_t)ordinal);
     }
 }
@@ -113,34 +126,40 @@ static double metres_from_others(const Verdicts *verdicts, Point at)
     return frame_distance(&verdicts->usable.frame, METRIC_EUCLIDEAN, verdicts->center, at);
 }
 
-static bool fits_when_swapped(const Verdicts *verdicts, Point at)
+static Slip slip_of(const Verdicts *verdicts, Point at)
 {
-    Point swapped = {at.y, at.x};
+    const Events *usable = &verdicts->usable;
 
-    return verdicts->usable.count > 0 && crs_allows(verdicts->crs, swapped) &&
-           metres_from_others(verdicts, swapped) <=
-               greater(NEAR_METRES, NEAR_SPREADS * verdicts->spread);
+    if (usable->count == 0 || !isfinite(at.x + at.y))
+        return SLIP_NONE;
+    return find_slip(&usable->frame, usable->usual_extent, verdicts->spread, at);
 }
 
 static void refuse_item(const Verdicts *verdicts, const Event *item, Flaw flaw)
 {
     Point at = item->at;
+    ElementName name = finding_name(verdicts->series->particulars, item->ordinal);
+    Slip slip = slip_of(verdicts, at);
 
-    if (fits_when_swapped(verdicts, at))
+    if (slip == SLIP_SWAPPED)
         add_finding(verdicts->sink, SEVERITY_ERROR, "swapped_axes", item->ordinal,
-                    "Event %d, at (%.10g, %.10g), has its x and y the wrong way round: swapped, it "
+                    "Event %s, at (%.10g, %.10g), has its x and y the wrong way round: swapped, it "
                     "lies among the others. Correct it with ST_FlipCoordinates(geom).",
-                    item->ordinal, at.x, at.y);
+                    name.text, at.x, at.y);
     else if (flaw == FLAW_STRAY)
         add_finding(verdicts->sink, SEVERITY_ERROR, "stray", item->ordinal,
-                    "Event %d, at (%.10g, %.10g), is %.6g km from the others. Check its geocode, "
+                    "Event %s, at (%.10g, %.10g), is %.6g km from the others. %s, "
                     "or leave it out with geoprof_clean(events).",
-                    item->ordinal, at.x, at.y, round(metres_from_others(verdicts, at) / 1000));
+                    name.text, at.x, at.y, round(metres_from_others(verdicts, at) / 1000),
+                    slip == SLIP_SIGN ? "A coordinate seems to have the wrong sign. Correct it"
+                    : slip == SLIP_ZERO
+                        ? "One coordinate is 0, and was probably missing. Fill it in"
+                        : "Check its geocode");
     else
         add_finding(verdicts->sink, SEVERITY_ERROR, "bad_coordinate", item->ordinal,
-                    "Event %d, at (%.10g, %.10g), is no place in SRID %d. %s, or leave it out with "
+                    "Event %s, at (%.10g, %.10g), is no place in SRID %d. %s, or leave it out with "
                     "geoprof_clean(events).",
-                    item->ordinal, at.x, at.y, verdicts->crs->srid,
+                    name.text, at.x, at.y, verdicts->crs->srid,
                     verdicts->crs->ground == GROUND_LONLAT && isfinite(at.x + at.y)
                         ? "Check the SRID and that x is the longitude"
                         : "Geocode it again");
@@ -177,30 +196,27 @@ static void warn_of_failed_geocodes(const Verdicts *verdicts)
 
         if (verdicts->flaws[i] == FLAW_FAILED_GEOCODE)
             add_finding(verdicts->sink, SEVERITY_WARNING, "failed_geocode", ordinal,
-                        "Event %d is at (0, 0), where geocoders put what they cannot find, so it "
+                        "Event %s is at (0, 0), where geocoders put what they cannot find, so it "
                         "is left out. Geocode it again.",
-                        ordinal);
+                        finding_name(verdicts->series->particulars, ordinal).text);
         host_tick_at((size_t)i);
     }
 }
 
 /* Screening keeps the strays among the events; the pattern is judged without them. */
-static void drop_strays(Verdicts *verdicts)
+static void drop_strays(Events *usable)
 {
-    Events *usable = &verdicts->usable;
-    const Event *kept = usable->items;
-    int count = 0;
+    Events all = *usable;
+    bool *sound = NEW(bool, all.count);
 
-    for (int i = 0; i < verdicts->series->count; i++)
+    for (int i = 0; i < all.count; i++)
     {
-        if (verdicts->flaws[i] == FLAW_STRAY)
-            kept++;
-        else if (verdicts->flaws[i] == FLAW_NONE && verdicts->series->items[i].weight != 0)
-            usable->items[count++] = *kept++;
+        sound[i] = site_standing(&all, all.items[i].site) != SITE_STRAY;
         host_tick_at((size_t)i);
     }
-    host_free(usable->sites);
-    *usable = events_in_frame(&usable->frame, usable->items, count);
+    *usable = events_subset(&all, sound);
+    events_free(&all);
+    host_free(sound);
 }
 
 static Verdicts judge_items(const RawSeries *series, const Crs *crs, FindingSink sink)
@@ -209,8 +225,9 @@ static Verdicts judge_items(const RawSeries *series, const Crs *crs, FindingSink
     Events *usable = &verdicts.usable;
 
     verdicts.flaws = screen_events(crs, series->items, series->count, usable);
+    usable->particulars = series->particulars;
     if (usable->stray)
-        drop_strays(&verdicts);
+        drop_strays(usable);
     if (usable->count > 0 && usable->count < series->count)
         verdicts.center = sites_median_center(&usable->frame, usable->sites, usable->site_count,
                                               &verdicts.spread);
@@ -222,6 +239,7 @@ void check_series(RawSeries *series, const Crs *crs, FindingSink sink)
     int srid = crs ? crs->srid : commonest_srid(series);
 
     refuse_elements(series, srid, sink);
+    refuse_reversed_times(series, sink);
     if (!crs)
     {
         add_finding(sink, SEVERITY_ERROR, "wrong_srid", 0,
@@ -247,6 +265,7 @@ void check_series(RawSeries *series, const Crs *crs, FindingSink sink)
 
     warn_of_missing(series, sink);
     warn_of_failed_geocodes(&verdicts);
+    warn_of_particulars(series, sink);
     warn_of_pattern(&pattern, crs, sink);
     describe_pattern(&pattern, sink);
 }

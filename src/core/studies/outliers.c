@@ -221,6 +221,9 @@ Isolation *isolate_sites(const Events *events, int trees, double threshold, int6
         isolations[site].is_outlier =
             score > threshold && frame_distance(&events->frame, METRIC_EUCLIDEAN, center,
                                                 events->sites[site].at) > OUTLIER_SPREADS * spread;
+        /* Repeats at one far site are hard to isolate, and would hide each other. */
+        isolations[site].is_outlier |=
+            !site_is_usual(events, site) && threshold <= DEFAULT_OUTLIER_THRESHOLD;
         host_tick_at((size_t)site);
     }
     host_free(lengths);

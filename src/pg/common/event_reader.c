@@ -87,3 +87,8 @@ bool arg_events(FunctionCallInfo fcinfo, Events *events)
 {
     return read_events(arg_datum(fcinfo, "events"), "events", arg_datum(fcinfo, "weights"), events);
 }
+
+Metric arg_metric_for(FunctionCallInfo fcinfo, const Events *events, bool with_strays)
+{
+    return events_metric(events, arg_metric(fcinfo), !arg_missing(fcinfo, "metric"), with_strays);
+}

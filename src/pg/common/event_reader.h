@@ -33,4 +33,7 @@ bool read_events(Datum array, const char *name, Datum weights, Events *events);
 /* The arguments `events` and, if this form has it, `weights`. */
 bool arg_events(FunctionCallInfo fcinfo, Events *events);
 
+/* The argument `metric`, or the default one that can measure these events. See events_metric. */
+Metric arg_metric_for(FunctionCallInfo fcinfo, const Events *events, bool with_strays);
+
 #endif

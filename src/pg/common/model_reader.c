@@ -4,6 +4,7 @@
 
 #include "utils/builtins.h"
 
+#include "core/geometry/area_check.h"
 #include "core/host/host.h"
 #include "core/host/limits.h"
 #include "core/models/bayes.h"
@@ -44,6 +45,7 @@ ProfileOptions *arg_profile_options(FunctionCallInfo fcinfo)
         .f = arg_number(fcinfo, "f", DEFAULT_EXPONENT, 0, MAX_EXPONENT),
         .g = arg_number(fcinfo, "g", DEFAULT_EXPONENT, 0, MAX_EXPONENT),
         .metric = arg_metric(fcinfo),
+        .metric_asked = !arg_missing(fcinfo, "metric"),
         .combine = (Combine)arg_word(fcinfo, "combine", combine_words, COMBINE_SUM),
         .decay = arg_decay(fcinfo)};
     for (int i = 0; options->decay && curve_numbers[i]; i++)
@@ -191,6 +193,7 @@ bool arg_request(FunctionCallInfo fcinfo, Model model, ModelRequest *request)
     if (!arg_events(fcinfo, &request->events))
         return false;
     request->grid.area = arg_area(fcinfo, &request->events.frame);
+    require_area_near(&request->events, request->grid.area, profile_reach(model));
     return true;
 }
 
