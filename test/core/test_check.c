@@ -27,7 +27,10 @@ static void note(void *context, const Finding *finding)
 
 static RawSeries series_of(const Point *points, int count, int srid)
 {
-    RawSeries series = {NEW(Element, count + 2), count, NEW(Event, count), count};
+    RawSeries series = {.elements = NEW(Element, count + 2),
+                        .element_count = count,
+                        .items = NEW(Event, count),
+                        .count = count};
 
     for (int i = 0; i < count; i++)
     {

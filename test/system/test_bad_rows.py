@@ -60,6 +60,9 @@ def test_clean_murder_series_keep_their_b_and_draw_no_notice(db, real_data, name
     assert db.value(f"SELECT geoprof_buffer({points(places, srid)})") == pytest.approx(
         half_spacing(places))
     assert notices(db, f"SELECT geoprof_surface({points(places, srid)})") == []
+    for unit in 1, 1609:
+        assert db.value(f"SELECT geoprof_buffer({points(places / unit)})") == pytest.approx(
+            half_spacing(places) / unit)
 
 
 @pytest.mark.parametrize("metres", [0.01, 1, 5, 25])

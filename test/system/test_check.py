@@ -68,11 +68,11 @@ def test_the_odd_srid_is_blamed_even_when_it_comes_first(db, boston):
 
 @pytest.mark.parametrize("change, severity, code", [
     ("ST_SetSRID(g, 0)", "warning", "no_srid"),
-    ("ST_SetSRID(g, 26986)", "warning", "wrong_srid"),
+    ("ST_SetSRID(g, 26986)", "error", "wrong_srid"),
     ("ST_SetSRID(g, 123456)", "error", "wrong_srid"),
     ("ST_SetSRID(g, 4978)", "error", "wrong_srid"),
     ("ST_FlipCoordinates(g)", "warning", "swapped_axes"),
-    ("ST_Point(ST_X(g), 42.3 + ST_X(g) + 71, 4326)", "warning", "collinear"),
+    ("ST_Point(ST_Y(g) - 113, ST_Y(g), 4326)", "warning", "collinear"),
 ])
 def test_a_fault_of_the_whole_series_is_found(db, boston, change, severity, code):
     events = f"ARRAY(SELECT {change} FROM unnest(%s::geometry[]) AS g)"
@@ -94,18 +94,18 @@ def test_a_plane_with_no_srid_is_not_taken_for_degrees(db, real_data):
 
 
 def test_thin_and_absent_series(db):
-    assert findings(db, "NULL") == []
-    assert problems(db, "'{}'") == [("warning", "few_sites", None)]
+    assert findings(db, "NULL::geometry[]") == []
+    assert problems(db, "'{}'::geometry[]") == [("warning", "few_sites", None)]
     assert problems(db, points(SQUARE[:4])) == [("warning", "few_sites", None)]
     assert problems(db, points(SQUARE[:5])) == []
 
 
 def test_what_the_planner_would_say_becomes_a_row(db):
-    twins = [(x + shift, y) for x, y in SQUARE for shift in (0, 0.01)]
+    foci = [(x + shift, y + shift) for x, y in SQUARE for shift in (0, 1e6)]
     continent = [(-100, 20), (-90, 60), (-80, 30), (-110, 50), (-95, 40)]
     db.notices.clear()
-    assert problems(db, points(twins)) == [("warning", "raised_buffer", None)]
-    assert problems(db, points(continent, 4326)) == [("error", "too_wide", None)]
+    assert ("warning", "raised_buffer", None) in problems(db, points(foci))
+    assert problems(db, points(continent, 4326)) == [("info", "too_wide", None)]
     assert ("error", "no_grid", None) in problems(db, points(np.array(SQUARE) + 1e15))
     assert not db.notices
 
@@ -145,7 +145,7 @@ def test_there_is_an_error_row_exactly_when_a_profile_is_refused(db):
 @pytest.mark.parametrize("sites, most", [(5, 0.2), (10, 0.05), (26, 0.01)])
 def test_random_series_seldom_draw_a_warning(db, sites, most):
     random = np.random.default_rng(sites)
-    share = np.mean([bool(problems(db, points(random.uniform(0, 1e4, (sites, 2)))))
-                     for _ in range(1000)])
+    share = np.mean([any(severity != "info" for severity, *_ in problems(db, points(places)))
+                     for places in random.uniform(0, 1e4, (1000, sites, 2))])
     print(f"{sites} sites: {share:.1%} warned")
     assert share < most

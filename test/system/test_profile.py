@@ -58,12 +58,12 @@ def test_cells_are_refined_until_they_sample_the_buffer(db):
 
 
 def test_a_derived_buffer_is_raised_to_two_cells(db):
-    pairs = np.concatenate([EVENTS, EVENTS + 0.5])
+    foci = np.concatenate([EVENTS, EVENTS + 2e6])
     db.notices.clear()
-    raster = db.raster(f"geoprof_surface({points(pairs)}, scale => 'raw')")
+    raster = db.raster(f"geoprof_surface({points(foci)}, scale => 'raw')")
     assert [notice[:6] for notice in db.notices] == ["NOTICE"]
     np.testing.assert_allclose(
-        raster.scores, rossmo_exact(pairs, raster.xs, raster.ys, 2 * raster.cell_width), rtol=1e-5)
+        raster.scores, rossmo_exact(foci, raster.xs, raster.ys, 2 * raster.cell_width), rtol=1e-5)
 
 
 def test_cells_outside_the_area_have_no_data(db):

@@ -14,6 +14,7 @@ PAGES = {f"{manual.parent.name}/{page.name}": (manual, page)
 # Examples that must still run, but print other figures on purpose. Each has its page, a phrase
 # that only its SQL holds, and the change in CHANGELOG.md that explains it.
 CHANGED = [
+    ("0.1.0/recipe-outliers.md", "metres_off_with_all", "far sites no longer set b or the area"),
 ]
 
 

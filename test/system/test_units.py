@@ -62,7 +62,8 @@ def test_a_series_across_the_antimeridian_equals_the_same_one_elsewhere(db):
 
 def test_manhattan_is_refused_across_a_continent(db):
     series = points([(10, 35), (12, 48), (15, 66)], 4326)
-    assert "euclidean" in db.error(f"SELECT geoprof_surface({series})").message_hint
+    assert "euclidean" in db.error(
+        f"SELECT geoprof_surface({series}, metric => 'manhattan')").message_hint
     assert db.raster(f"geoprof_surface({series}, metric => 'euclidean')").scores.max() == 1
 
 

@@ -95,8 +95,13 @@ static double justified_tolerance(const Events *events, double tolerance, double
                   : events->frame.srid != 0 ? CROWD_METRES
                                             : lesser(CROWD_METRES, CROWD_SPACING_SHARE * spacing);
 
+    double strength = sqrt((double)close / (double)sample);
+
+    /* In an unknown unit the limit in metres may never bite, so a rare pair must be closer. */
+    if (events->frame.srid == 0)
+        spacing *= strength;
     *usual_gap = sqrt(select_rank(gaps, close, close / 2));
-    return sqrt((double)close / (double)sample) * lesser(most, SPACING_SHARE * spacing);
+    return strength * lesser(most, SPACING_SHARE * spacing);
 }
 
 /* In metres; 0 if there are no near-duplicates. */
