@@ -3,10 +3,14 @@
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
+#include "utils/datum.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "core/host/host.h"
+#include "core/network/street_frame.h"
 #include "pg/common/arguments.h"
+#include "pg/common/crs.h"
 #include "pg/common/geometry.h"
 #include "pg/common/query_reader.h"
 
@@ -33,6 +37,18 @@ typedef struct
     bool geography;
     QueryRows rows;
 } StreetRows;
+
+typedef struct
+{
+    StreetRows rows;
+    Point center;
+    Network network;
+    MemoryContext memory; /* holds all this */
+    MemoryContextCallback on_delete;
+} KeptNetwork;
+
+/* The last network that this statement built, or NULL. */
+static KeptNetwork *kept;
 
 static void require_number(const UserQuery *query, QueryColumn column, bool whole)
 {
@@ -164,11 +180,87 @@ static Streets streets_from_rows(const StreetRows *from, const Frame *frame)
     return streets;
 }
 
+static bool same_rows(const StreetRows *a, const StreetRows *b)
+{
+    if (a->rows.count != b->rows.count || a->rows.bytes != b->rows.bytes)
+        return false;
+    for (Column column = 0; column < COLUMN_COUNT; column++)
+    {
+        int16 length = 0;
+        bool by_value = false;
+
+        if (a->columns[column].type != b->columns[column].type)
+            return false;
+        if (!a->columns[column].number)
+            continue;
+        get_typlenbyval(a->columns[column].type, &length, &by_value);
+        for (size_t i = 0; i < a->rows.count; i++)
+        {
+            NullableDatum one = query_row(&a->rows, i)[column];
+            NullableDatum other = query_row(&b->rows, i)[column];
+
+            host_tick_at(i);
+            if (one.isnull != other.isnull ||
+                (!one.isnull && !datumIsEqual(one.value, other.value, by_value, length)))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool serves(const KeptNetwork *candidate, const StreetRows *rows, const Crs *crs,
+                   const Frame *series)
+{
+    if (candidate->network.frame.srid != series->srid || !same_rows(&candidate->rows, rows))
+        return false;
+
+    Frame wanted = street_frame(crs, candidate->center, series);
+
+    return frames_equal(&wanted, &candidate->network.frame);
+}
+
+static void forget_network(void *argument)
+{
+    (void)argument;
+    kept = NULL;
+}
+
+/* Builds it in the current memory context, which holds the rows, and gives that to the portal. */
+static void keep_network(const StreetRows *rows, const Crs *crs, const Frame *series)
+{
+    KeptNetwork *built = NEW_ZEROED(KeptNetwork, 1);
+    Streets streets = streets_from_rows(rows, series);
+
+    if (streets.count > 0)
+    {
+        built->center = streets_center(&streets);
+        streets.frame = street_frame(crs, built->center, series);
+    }
+    built->network = network_build(&streets);
+    built->rows = *rows;
+    built->memory = CurrentMemoryContext;
+    built->on_delete.func = forget_network;
+    MemoryContextRegisterResetCallback(built->memory, &built->on_delete);
+    MemoryContextSetParent(built->memory, PortalContext ? PortalContext : TopTransactionContext);
+    kept = built;
+}
+
 Network arg_network(FunctionCallInfo fcinfo, const Frame *frame)
 {
-    StreetRows rows =
-        read_street_rows(arg_missing(fcinfo, "streets") ? NULL : arg_text(fcinfo, "streets"));
-    Streets streets = streets_from_rows(&rows, frame);
+    Crs crs = crs_for_srid(frame->srid);
+    MemoryContext memory =
+        AllocSetContextCreate(CurrentMemoryContext, "geoprof network", ALLOCSET_DEFAULT_SIZES);
+    MemoryContext caller = MemoryContextSwitchTo(memory);
+    StreetRows rows = read_street_rows(arg_text(fcinfo, "streets"));
 
-    return network_build(&streets);
+    /* Only now is `kept` looked at, since the query may itself have used a network. */
+    if (kept && !serves(kept, &rows, &crs, frame))
+        MemoryContextDelete(kept->memory);
+    if (!kept)
+        keep_network(&rows, &crs, frame);
+    MemoryContextSwitchTo(caller);
+    if (kept->memory != memory)
+        MemoryContextDelete(memory);
+    network_remark(&kept->network);
+    return kept->network;
 }

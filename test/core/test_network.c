@@ -57,6 +57,13 @@ static Town random_town(int seed)
     return town;
 }
 
+static Town two_way(Town town)
+{
+    for (int i = 0; i < 2 * town.count; i++)
+        town.blocks[i / 2].street.costs[i % 2] = 10;
+    return town;
+}
+
 static Network town_network(const Town *town, const Frame *frame, bool numbered, bool reversed)
 {
     Streets streets = {.frame = *frame, .numbered = numbered, .costed = true};
@@ -89,6 +96,8 @@ static void floyd_warshall(const Town *town, double costs[CORNERS][CORNERS])
 
 TEST(distances_between_junctions_match_floyd_and_warshall)
 {
+    int compared = 0;
+
     for (int seed = 0; seed < 20; seed++)
     {
         Town town = random_town(seed);
@@ -98,23 +107,32 @@ TEST(distances_between_junctions_match_floyd_and_warshall)
         Network network = town_network(&town, &origins.frame, seed % 2, false);
         const double *table = network_distances(&network, &origins, &destinations);
         double costs[CORNERS][CORNERS];
+        int circuits[CORNERS] = {0};
 
         floyd_warshall(&town, costs);
+        for (int i = 0; i < CORNERS * CORNERS; i++)
+            circuits[i / CORNERS] +=
+                isfinite(costs[i / CORNERS][i % CORNERS] + costs[i % CORNERS][i / CORNERS]);
         for (int from = 0; from < origins.count; from++)
             for (int to = 0; to < destinations.count; to++)
             {
                 double found = table[origins.items[from].site * destinations.site_count +
                                      destinations.items[to].site];
 
+                /* A junction that cannot go there and back is put on another street. */
+                if (circuits[from] < CORNERS / 2 || circuits[to] < CORNERS / 2)
+                    continue;
+                compared++;
                 CHECK_THAT(found == costs[from][to] || fabs(found - costs[from][to]) < 1e-9,
                            "town %d, %d to %d: %g, not %g", seed, from, to, found, costs[from][to]);
             }
     }
+    CHECK(compared > 10 * CORNERS * CORNERS);
 }
 
 TEST(the_tree_finds_the_nearest_street)
 {
-    Town town = random_town(1);
+    Town town = two_way(random_town(1));
     Events events = plain_events(town.corners, CORNERS);
     Network network = town_network(&town, &events.frame, false, false);
     Random random = random_stream(2, 0);
@@ -138,6 +156,35 @@ TEST(the_tree_finds_the_nearest_street)
                                  random_below(&random, town.count));
 
         CHECK_NEAR(spot.gap, least, 1e-9);
+    }
+}
+
+TEST(a_group_of_places_gets_the_spots_of_each_alone)
+{
+    Town town = two_way(random_town(1));
+    Events events = plain_events(town.corners, CORNERS);
+    Network network = town_network(&town, &events.frame, false, false);
+    Random random = random_stream(3, 0);
+
+    for (int trial = 0; trial < 300; trial++)
+    {
+        Point middle = {400 * random_normal(&random), 400 * random_normal(&random)};
+        double spread = pow(10, 3 * random_uniform(&random));
+        int count = 1 + random_below(&random, 64);
+        Point places[64];
+        Spot spots[64];
+
+        for (int i = 0; i < count; i++)
+            places[i] = (Point){middle.x + spread * random_normal(&random),
+                                middle.y + spread * random_normal(&random)};
+        nearest_spots(&network.tree, &network.cut, places, count, 0, spots);
+        for (int i = 0; i < count; i++)
+        {
+            Spot alone = nearest_spot(&network.tree, &network.cut, places[i], 0);
+
+            CHECK(spots[i].edge == alone.edge && spots[i].along == alone.along &&
+                  spots[i].gap == alone.gap);
+        }
     }
 }
 

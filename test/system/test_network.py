@@ -429,13 +429,31 @@ def new_york(db, real_data):
     label_pieces(db, "nyc_edges")
 
 
+def label_components(db, edges, costs):
+    """Makes `components`: by pgRouting, each edge that can be both reached and left, with the
+    length of its strongly connected component."""
+    db.execute(f"""
+        DROP TABLE IF EXISTS components, strong;
+        CREATE TABLE strong AS
+        SELECT * FROM pgr_strongComponents('SELECT id, source, target, {costs} FROM {edges}');
+        ANALYZE strong, {edges}, {edges}_pieces;
+        CREATE TABLE components AS
+        SELECT id, source, geom, sum(ST_Length(geom)) OVER (PARTITION BY a.component) AS length
+        FROM {edges} JOIN {edges}_pieces USING (id)
+        JOIN strong a ON a.node = source
+        JOIN strong b ON b.node = target AND b.component = a.component
+        WHERE share >= 0.01;
+        CREATE INDEX ON components USING gist (geom);
+        ANALYZE components""")
+
+
 def assert_equal_to_pgrouting(db, edges, costs, *queries):
-    """Between 60 junctions spread over the pieces that are not fragments."""
-    junctions = db.row(f"""
+    """Between 60 junctions spread over the large components."""
+    label_components(db, edges, costs)
+    junctions = db.row("""
         SELECT array_agg(source) AS ids, array_agg(place)::text AS places
         FROM (SELECT DISTINCT source, ST_StartPoint(geom) AS place, md5(source::text)
-              FROM {edges} JOIN {edges}_pieces USING (id) WHERE share >= 0.01 ORDER BY 3 LIMIT 60) j
-        """)
+              FROM components WHERE length >= 10000 ORDER BY 3 LIMIT 60) j""")
     table = f"SELECT id, source, target, geom, {costs} FROM {edges}"
     theirs = {(start, end): cost for start, end, cost in db.rows(
         "SELECT * FROM pgr_dijkstraCost(%s, %s, %s)", table, junctions.ids, junctions.ids)}
@@ -462,6 +480,31 @@ def test_new_york_agrees_with_pgrouting(db, new_york):
                CASE WHEN one_way THEN -1 ELSE ST_Length(geom) / speed END AS reverse_cost
         FROM nyc""")
     assert any(abs(cost - times.get(pair[::-1], np.inf)) > 1 for pair, cost in times.items())
+
+
+@pytest.mark.parametrize("edges, costs", [
+    ("soho", "ST_Length(geom) AS cost, "
+     "CASE WHEN mod(id, 3) = 0 THEN -1 ELSE ST_Length(geom) END AS reverse_cost"),
+    ("nyc_edges", "cost, reverse_cost")], ids=["soho", "new york"])
+def test_no_place_on_a_real_one_way_dead_end_is_cut_off(db, soho, new_york, edges, costs):
+    label_components(db, edges, costs)
+    # Those whose nearest sound street belongs to the largest component.
+    stranded = db.value(f"""
+        SELECT array_agg(place)::text
+        FROM (SELECT ST_LineInterpolatePoint(geom, 0.5) AS place
+              FROM {edges} e JOIN {edges}_pieces USING (id)
+              WHERE share >= 0.01 AND NOT EXISTS (SELECT FROM components WHERE id = e.id)
+              ORDER BY md5(id::text) LIMIT 300) middles
+        WHERE (SELECT length FROM components WHERE length > 5000 ORDER BY geom <-> place LIMIT 1)
+              = (SELECT max(length) FROM components)""")
+    center = db.value("SELECT ARRAY[ST_StartPoint(geom)]::text FROM components "
+                      "ORDER BY length DESC, id LIMIT 1")
+    count = db.value("SELECT cardinality(%s::geometry[])", stranded)
+    assert count > 10
+    for trip in (stranded, center), (center, stranded):
+        assert count == db.value("SELECT count(*) FROM geoprof_network_distances("
+                                 "%s::geometry[], %s::geometry[], %s)",
+                                 *trip, f"SELECT source, target, geom, {costs} FROM {edges}")
 
 
 @pytest.mark.parametrize("options", ["", ", b => 25", ", b => 50"])

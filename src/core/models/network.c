@@ -3,6 +3,7 @@
 #include "core/host/host.h"
 #include "core/host/limits.h"
 #include "core/network/search.h"
+#include "core/network/spots.h"
 
 #define MAX_WORK 1e11
 

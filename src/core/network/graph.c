@@ -1,35 +1,23 @@
 #include "core/network/graph.h"
 
 #include "core/host/host.h"
-#include "core/host/parallel.h"
 #include "core/host/sort.h"
 
 #define FRAGMENT_SHARE 0.01
-#define MANY_FRAGMENTS 0.25
-
-/* Metres from any street beyond which a place is suspect. */
-#define LONG_GAP 1000.0
+#define WORRYING_SHARE 0.25 /* of the length */
 
 #define JOINING_HINT                                                                               \
     "Lines join only where they share a vertex exactly, or a source or target. Node them with "    \
     "ST_Node, close gaps with ST_SnapToGrid, or select only the streets around the events."
 
+#define DIRECTIONS_HINT                                                                            \
+    "Check which way the one-way lines are drawn, and that streets is not clipped too closely. A " \
+    "closed direction has a negative cost."
+
 enum
 {
-    FRAGMENT = UINT8_MAX,
-    SNAP_BLOCK = 1024
+    FRAGMENT = UINT8_MAX
 };
-
-typedef struct
-{
-    const Network *network;
-    const Site *sites; /* or else: */
-    const Map *map;
-    int first_row;
-    size_t *row_starts; /* counting from that row */
-    size_t count;
-    Spot *spots;
-} Snapping;
 
 static int root_of(int *parents, int junction)
 {
@@ -63,27 +51,15 @@ static int *join_pieces(const Edges *cut)
     return parents;
 }
 
-static void judge_fragments(double share, int count)
-{
-    if (share > 0.5)
-        host_fail(FAULT_DATA, JOINING_HINT,
-                  "the streets are not joined: %.0f%% of their length is in %d fragments",
-                  100 * share, count);
-    if (share > MANY_FRAGMENTS)
-        host_remark(REMARK_WARNING, JOINING_HINT,
-                    "left out %.0f%% of the streets' length, which is in %d unjoined fragments",
-                    100 * share, count);
-}
-
 /* Each junction's piece, or FRAGMENT. */
-static uint8_t *find_pieces(const Edges *cut)
+static uint8_t *find_pieces(Network *network)
 {
+    const Edges *cut = &network->cut;
     int *parents = join_pieces(cut);
     double *lengths = NEW_ZEROED(double, cut->junction_count);
     uint8_t *pieces = NEW(uint8_t, cut->junction_count);
     double total = 0;
     double lost = 0;
-    int fragment_count = 0;
     uint8_t piece_count = 0;
 
     for (int i = 0; i < cut->edge_count; i++)
@@ -103,13 +79,17 @@ static uint8_t *find_pieces(const Edges *cut)
         {
             pieces[i] = FRAGMENT;
             lost += lengths[i];
-            fragment_count += lengths[i] > 0;
+            network->fragment_count += lengths[i] > 0;
         }
         host_tick_at((size_t)i);
     }
     host_free(lengths);
     host_free(parents);
-    judge_fragments(lost / total, fragment_count);
+    network->fragment_share = lost / total;
+    if (network->fragment_share > 0.5)
+        host_fail(FAULT_DATA, JOINING_HINT,
+                  "the streets are not joined: %.0f%% of their length is in %d fragments",
+                  100 * network->fragment_share, network->fragment_count);
     return pieces;
 }
 
@@ -127,6 +107,20 @@ static void drop_fragments(Edges *cut, const uint8_t *pieces)
     host_free(numbers);
 }
 
+/* Places are put on segments, so an edge without any is only travelled. */
+static void hide_dead_ends(Edges *cut, const int *components)
+{
+    int kept = 0;
+
+    for (int i = 0; i < cut->segment_count; i++)
+    {
+        if (components[cut->segments[i].edge] != DEAD_END)
+            cut->segments[kept++] = cut->segments[i];
+        host_tick_at((size_t)i);
+    }
+    cut->segment_count = kept;
+}
+
 /* Numbers the junctions in the segments' order, so that a search stays within the cache. */
 static void renumber_junctions(Network *network, const uint8_t *pieces)
 {
@@ -137,7 +131,7 @@ static void renumber_junctions(Network *network, const uint8_t *pieces)
     network->pieces = NEW(uint8_t, cut->junction_count);
     for (int i = 0; i < cut->segment_count + cut->edge_count; i++)
     {
-        /* The second pass also finds the edges of no length, which have no segment. */
+        /* The second pass also finds the edges that have no segment. */
         bool rewrite = i >= cut->segment_count;
         int *ends = cut->edges[rewrite ? i - cut->segment_count : cut->segments[i].edge].ends;
 
@@ -223,106 +217,53 @@ Network network_build(Streets *streets)
                   "costs are negative.",
                   "streets returned no usable line");
 
-    uint8_t *pieces = find_pieces(&network.cut);
+    uint8_t *pieces = find_pieces(&network);
 
     drop_fragments(&network.cut, pieces);
+    if (streets->costed)
+    {
+        find_median_rate(&network);
+        network.components = strong_components(&network.cut, pieces, network.median_rate);
+        hide_dead_ends(&network.cut, network.components.of_edges);
+    }
     network.tree = segment_tree(&network.cut);
     renumber_junctions(&network, pieces);
     host_free(pieces);
     link_arcs(&network);
-    if (streets->costed)
-        find_median_rate(&network);
     return network;
 }
 
-/* `previous` is the spot of some place nearby, or all zero. */
-static Spot spot_at(const Network *network, Point place, Spot previous)
+void network_remark(const Network *network)
 {
-    place = frame_flatten(&network->frame, frame_unwrap(&network->frame, place));
-    return nearest_spot(&network->tree, &network->cut, place, previous.segment);
+    const Components *components = &network->components;
+
+    if (network->fragment_share > WORRYING_SHARE)
+        host_remark(REMARK_WARNING, JOINING_HINT,
+                    "left out %.0f%% of the streets' length, which is in %d unjoined fragments",
+                    100 * network->fragment_share, network->fragment_count);
+    if (components->dead_end_share > WORRYING_SHARE)
+        host_remark(REMARK_WARNING, DIRECTIONS_HINT,
+                    "%.0f%% of the streets' length cannot be both reached and left, so no place is "
+                    "put on it",
+                    100 * components->dead_end_share);
+    if (components->acyclic_share > WORRYING_SHARE)
+        host_remark(REMARK_WARNING, DIRECTIONS_HINT,
+                    "most journeys along these one-way streets have no way back");
 }
 
-static void snap_sites(void *context, int block)
+Box network_extent(const Network *network, const Frame *frame)
 {
-    const Snapping *job = context;
-    size_t first = (size_t)block * SNAP_BLOCK;
-    Spot spot = {0};
+    Box flat = network->tree.boxes[network->tree.top][0];
+    Box extent = box_empty();
 
-    for (size_t i = first; i < first + SNAP_BLOCK && i < job->count; i++)
-        job->spots[i] = spot = spot_at(job->network, job->sites[i].at, spot);
-}
+    /* The corners, and the middles of the sides, which bulge over the earth. */
+    for (int across = 0; across <= 2; across++)
+        for (int up = 0; up <= 2; up++)
+        {
+            Point at = {flat.left + (flat.right - flat.left) * across / 2,
+                        flat.bottom + (flat.top - flat.bottom) * up / 2};
 
-static void judge_gap(const Network *network, const Site *site, double gap, const char *name)
-{
-    Box extent = network->tree.boxes[network->tree.top][0];
-    double diagonal = hypot(extent.right - extent.left, extent.top - extent.bottom);
-    Point at = frame_wrap(&network->frame, site->at);
-
-    if (gap > clamped(LONG_GAP, diagonal / 4, diagonal))
-        host_fail(
-            FAULT_DATA,
-            "Check its coordinates, and that streets covers it with lines that join the rest.",
-            "element %d of %s, at (%.10g, %.10g), is far outside the network: %.6g%s from "
-            "the nearest street",
-            site->ordinal, name, at.x, at.y, gap, network->frame.srid ? " m" : "");
-    if (gap > LONG_GAP && network->frame.srid)
-        host_remark(REMARK_WARNING,
-                    "That part of each journey is taken as a straight line. Check that streets "
-                    "covers it with lines that join the rest.",
-                    "element %d of %s is %.0f m from the nearest street", site->ordinal, name, gap);
-}
-
-Spot *spots_of_sites(const Network *network, const Events *events, const char *name)
-{
-    Snapping job = {.network = network, .sites = events->sites};
-    size_t farthest = 0;
-
-    job.count = (size_t)events->site_count;
-    job.spots = NEW(Spot, job.count);
-    parallel_for((int)(job.count / SNAP_BLOCK + 1), 1000 * (double)job.count, snap_sites, &job);
-    for (size_t i = 0; i < job.count; i++)
-    {
-        farthest = job.spots[i].gap > job.spots[farthest].gap ? i : farthest;
-        host_tick_at(i);
-    }
-    judge_gap(network, &events->sites[farthest], job.spots[farthest].gap, name);
-    return job.spots;
-}
-
-static void snap_row(void *context, int index)
-{
-    const Snapping *job = context;
-    int row = job->first_row + index;
-    const Grid *grid = &job->map->grid;
-    size_t first = (size_t)row * (size_t)grid->columns;
-    Spot *next = job->spots + job->row_starts[index];
-    Spot spot = {0};
-
-    for (int column = 0; column < grid->columns; column++)
-    {
-        if (!job->map->inside || job->map->inside[first + (size_t)column])
-            *next++ = spot = spot_at(job->network, grid_center(grid, column, row), spot);
-        if (column % SNAP_BLOCK == 0)
-            host_tick();
-    }
-}
-
-Spot *spots_of_cells(const Network *network, const Map *map, int first_row, int rows, size_t *count)
-{
-    Snapping job = {
-        .network = network, .map = map, .first_row = first_row, .row_starts = NEW(size_t, rows)};
-    size_t cell = (size_t)first_row * (size_t)map->grid.columns;
-
-    for (int row = 0; row < rows; row++)
-    {
-        job.row_starts[row] = job.count;
-        for (int column = 0; column < map->grid.columns; column++, cell++)
-            job.count += !map->inside || map->inside[cell];
-        host_tick();
-    }
-    job.spots = NEW(Spot, job.count);
-    parallel_for(rows, 300 * (double)job.count, snap_row, &job);
-    host_free(job.row_starts);
-    *count = job.count;
-    return job.spots;
+            extent = box_with(extent, frame_unwrap(frame, frame_unflatten(&network->frame, at)));
+        }
+    return extent;
 }

@@ -4,8 +4,7 @@
 #ifndef GEOPROF_NETWORK_GRAPH_H
 #define GEOPROF_NETWORK_GRAPH_H
 
-#include "core/geometry/events.h"
-#include "core/geometry/grid.h"
+#include "core/network/components.h"
 #include "core/network/snap.h"
 
 enum
@@ -33,23 +32,31 @@ typedef struct
     SegmentTree tree;
     int *first_arcs; /* of each junction, and one past the last */
     Arc *arcs;
-    uint8_t *pieces;    /* of each junction */
-    double median_rate; /* half of the length costs no more a metre than this */
+    uint8_t *pieces;       /* of each junction */
+    double median_rate;    /* half of the length costs no more a metre than this */
+    Components components; /* all zero without costs, when every street is two-way */
+    double fragment_share; /* of the length, left out */
+    int fragment_count;
 } Network;
 
 /* Frees the streets. Fails if they hold no length, or are mostly fragments. */
 Network network_build(Streets *streets);
+
+/* Warns of a network that is largely unusable. */
+void network_remark(const Network *network);
+
+/* A box around the streets that places are put on, unwrapped into `frame`. */
+Box network_extent(const Network *network, const Frame *frame);
 
 static inline int spot_piece(const Network *network, Spot spot)
 {
     return network->pieces[network->cut.edges[spot.edge].ends[0]];
 }
 
-/* A spot for each site. Fails if one is far outside the network; `name` is their argument. */
-Spot *spots_of_sites(const Network *network, const Events *events, const char *name);
-
-/* A spot for each cell of these rows that is in the map's area, in order. */
-Spot *spots_of_cells(const Network *network, const Map *map, int first_row, int rows,
-                     size_t *count);
+/* Spots that share this number can reach each other. */
+static inline int spot_component(const Network *network, Spot spot)
+{
+    return network->costed ? network->components.of_edges[spot.edge] : spot_piece(network, spot);
+}
 
 #endif

@@ -40,6 +40,14 @@ typedef struct
     double *results;
 } Batch;
 
+/* The part of a journey to a target that is the same from every source on another edge. */
+typedef struct
+{
+    int slots[2];    /* of its edge's ends */
+    double along[2]; /* the cost from each */
+    double straight;
+} Approach;
+
 typedef struct
 {
     const Network *network;
@@ -203,20 +211,37 @@ static void visit_block(void *context, int block)
     size_t left = routes->target_count - first;
     size_t count = left < ROUTE_BLOCK ? left : ROUTE_BLOCK;
     const Spot *targets = routes->targets + first;
-    int slots[ROUTE_BLOCK][2];
+    Approach approaches[ROUTE_BLOCK];
     double distances[ROUTE_BLOCK];
 
     for (size_t i = 0; i < count; i++)
-        for (int end = 0; end < 2; end++)
-            slots[i][end] = batch->slots[edges[targets[i].edge].ends[end]];
+    {
+        const Edge *edge = &edges[targets[i].edge];
+
+        approaches[i] = (Approach){{batch->slots[edge->ends[0]], batch->slots[edge->ends[1]]},
+                                   {cost_along(edge, 0, targets[i].along, routes->direction),
+                                    cost_along(edge, 1, targets[i].along, routes->direction)},
+                                   targets[i].gap * edge->rate};
+    }
     for (int index = 0; index < batch->source_count; index++)
     {
         const double *result = result_of(batch, index);
         Spot source = routes->sources[batch->first_source + index];
+        double straight = source.gap * edges[source.edge].rate;
 
         for (size_t i = 0; i < count; i++)
-            distances[i] = journey(edges, source, targets[i], routes->direction,
-                                   result[slots[i][0]], result[slots[i][1]]);
+        {
+            const Approach *way = &approaches[i];
+            double at_start = result[way->slots[0]];
+            double at_end = result[way->slots[1]];
+
+            if (targets[i].edge == source.edge)
+                distances[i] =
+                    journey(edges, source, targets[i], routes->direction, at_start, at_end);
+            else
+                distances[i] = lesser(at_start + way->along[0], at_end + way->along[1]) +
+                               (straight + way->straight);
+        }
         routes->visit(routes->context, batch->first_source + index, first, count, distances);
     }
 }

@@ -1,5 +1,7 @@
 #include "core/network/snap.h"
 
+#include <float.h>
+
 #include "core/host/host.h"
 #include "core/host/limits.h"
 #include "core/host/sort.h"
@@ -7,7 +9,8 @@
 enum
 {
     FANOUT = 4,
-    HILBERT_BITS = 22
+    HILBERT_BITS = 22,
+    MAX_SHORTLIST = 256
 };
 
 typedef struct
@@ -23,6 +26,19 @@ typedef struct
     double square;
     int level, index;
 } Branch;
+
+/* The segments that may be nearest to some place of a group. */
+typedef struct
+{
+    int segments[MAX_SHORTLIST];
+    int count;
+} Shortlist;
+
+typedef struct
+{
+    Point center;
+    double radius;
+} Disc;
 
 static Box segment_box(const Segment *segment)
 {
@@ -165,16 +181,24 @@ static bool wins_tie(const Edges *cut, const Candidate *a, const Candidate *b)
     return edge_a->tag != edge_b->tag ? edge_a->tag < edge_b->tag : a->along < b->along;
 }
 
+static inline void try_segment(const Edges *cut, int index, Point place, Candidate *best)
+{
+    Candidate found = candidate_on(cut, index, place);
+
+    if (found.square < best->square ||
+        (found.square == best->square && index != best->segment && wins_tie(cut, &found, best)))
+        *best = found;
+}
+
 static void try_leaf(const Edges *cut, int leaf, Point place, Candidate *best)
 {
     for (int i = leaf * FANOUT; i < (leaf + 1) * FANOUT && i < cut->segment_count; i++)
-    {
-        Candidate found = candidate_on(cut, i, place);
+        try_segment(cut, i, place, best);
+}
 
-        if (found.square < best->square ||
-            (found.square == best->square && i != best->segment && wins_tie(cut, &found, best)))
-            *best = found;
-    }
+static Spot spot_of(const Edges *cut, Candidate best)
+{
+    return (Spot){cut->segments[best.segment].edge, best.segment, best.along, sqrt(best.square)};
 }
 
 Spot nearest_spot(const SegmentTree *tree, const Edges *cut, Point place, int guess)
@@ -212,5 +236,131 @@ Spot nearest_spot(const SegmentTree *tree, const Edges *cut, Point place, int gu
             waiting[at] = (Branch){square, level, i};
         }
     }
-    return (Spot){cut->segments[best.segment].edge, best.segment, best.along, sqrt(best.square)};
+    return spot_of(cut, best);
+}
+
+static Disc disc_around(const Point *places, int count)
+{
+    Box box = box_at(places[0]);
+
+    for (int i = 1; i < count; i++)
+        box = box_with(box, places[i]);
+
+    Point center = box_middle(box);
+
+    return (Disc){center, sqrt(square_between(center, (Point){box.left, box.top}))};
+}
+
+/*
+ * If some street is `gap` from the centre, none that is farther than this from the centre is the
+ * nearest to any place in the disc. It is squared, and allows for rounding.
+ */
+static double shortlist_square(Disc disc, double gap)
+{
+    double reach = gap + 2 * disc.radius;
+
+    reach += 1e-9 * (reach + fabs(disc.center.x) + fabs(disc.center.y));
+    return reach * reach;
+}
+
+/* Rounds otherwise than candidate_on, but has no branches. */
+static inline double square_to_segment(const Segment *segment, Point place)
+{
+    Point run = {segment->ends[1].x - segment->ends[0].x, segment->ends[1].y - segment->ends[0].y};
+    Point off = {place.x - segment->ends[0].x, place.y - segment->ends[0].y};
+    double whole = run.x * run.x + run.y * run.y + DBL_MIN;
+    double reach = off.x * run.x + off.y * run.y;
+    double share = lesser(reach + fabs(reach), 2 * whole) / (2 * whole);
+
+    return square_between(off, (Point){share * run.x, share * run.y});
+}
+
+/* Adds the segments under a box of the tree that are near enough. False if the list is full. */
+static bool gather_segments(const SegmentTree *tree, const Edges *cut, Branch branch, Point center,
+                            Shortlist *list)
+{
+    int level = branch.level - 1;
+    int count = level < 0 ? cut->segment_count : tree->counts[level];
+
+    for (int i = branch.index * FANOUT; i < (branch.index + 1) * FANOUT && i < count; i++)
+    {
+        if (level < 0)
+        {
+            if (list->count == MAX_SHORTLIST)
+                return false;
+            list->segments[list->count] = i;
+            list->count += square_to_segment(&cut->segments[i], center) <= branch.square;
+        }
+        else if (square_between(center, nearest_in_box(tree->boxes[level][i], center)) <=
+                     branch.square &&
+                 !gather_segments(tree, cut, (Branch){branch.square, level, i}, center, list))
+            return false;
+    }
+    return true;
+}
+
+static void shorten_list(const Edges *cut, const Shortlist *list, Disc disc, Shortlist *shorter)
+{
+    double squares[MAX_SHORTLIST];
+    double least = INFINITY;
+    int count = 0;
+
+    for (int i = 0; i < list->count; i++)
+    {
+        squares[i] = square_to_segment(&cut->segments[list->segments[i]], disc.center);
+        least = lesser(least, squares[i]);
+    }
+
+    double most = shortlist_square(disc, sqrt(least));
+
+    for (int i = 0; i < list->count; i++)
+    {
+        shorter->segments[count] = list->segments[i];
+        count += squares[i] <= most;
+    }
+    shorter->count = count;
+}
+
+/* Gives each quarter of the places a shorter list, down to single places. */
+static void snap_to_list(const Edges *cut, const Shortlist *list, const Point *places, int count,
+                         Spot *spots)
+{
+    int quarter = (count + 3) / 4;
+
+    for (int first = 0; first < count; first += quarter)
+    {
+        int size = quarter < count - first ? quarter : count - first;
+        Shortlist shorter;
+
+        shorten_list(cut, list,
+                     size > 1 ? disc_around(places + first, size) : (Disc){places[first], 0},
+                     &shorter);
+        if (size > 1)
+        {
+            snap_to_list(cut, &shorter, places + first, size, spots + first);
+            continue;
+        }
+
+        Candidate best = {.square = INFINITY};
+
+        for (int i = 0; i < shorter.count; i++)
+            try_segment(cut, shorter.segments[i], places[first], &best);
+        spots[first] = spot_of(cut, best);
+    }
+}
+
+void nearest_spots(const SegmentTree *tree, const Edges *cut, const Point *places, int count,
+                   int guess, Spot *spots)
+{
+    Disc disc = disc_around(places, count);
+    Spot middle = nearest_spot(tree, cut, disc.center, guess);
+    Branch root = {shortlist_square(disc, middle.gap), tree->top, 0};
+    Shortlist list = {.count = 0};
+
+    if (gather_segments(tree, cut, root, disc.center, &list) && list.count > 0)
+        snap_to_list(cut, &list, places, count, spots);
+    else
+        for (int i = 0; i < count; i++)
+            spots[i] =
+                nearest_spot(tree, cut, places[i], i ? spots[i - 1].segment : middle.segment);
 }

@@ -34,4 +34,11 @@ SegmentTree segment_tree(Edges *cut);
 /* `place` is flattened. `guess` is any segment; a near one saves time. */
 Spot nearest_spot(const SegmentTree *tree, const Edges *cut, Point place, int guess);
 
+/*
+ * The same spots for a few dozen places, several times as fast if they lie close together, and each
+ * quarter of the array closer still.
+ */
+void nearest_spots(const SegmentTree *tree, const Edges *cut, const Point *places, int count,
+                   int guess, Spot *spots);
+
 #endif

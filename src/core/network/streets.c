@@ -2,6 +2,7 @@
 
 #include "core/host/host.h"
 #include "core/host/limits.h"
+#include "core/host/sort.h"
 
 static double checked_cost(double cost, const char *column)
 {
@@ -68,4 +69,26 @@ void streets_add(Streets *streets, const Shape *shape, Street street)
     street.last = streets->lines.point_count - 1;
     GROW(streets->rows, streets->capacity, streets->count + 1);
     streets->rows[streets->count++] = street;
+}
+
+Point streets_center(const Streets *streets)
+{
+    size_t count = 2 * streets->count;
+    double *xs = NEW(double, 2 * count);
+    double *ys = xs + count;
+
+    for (size_t i = 0; i < count; i++)
+    {
+        const Street *row = &streets->rows[i / 2];
+        Point end = streets->lines.points[i % 2 ? row->last : row->first];
+
+        xs[i] = end.x;
+        ys[i] = end.y;
+        host_tick_at(i);
+    }
+
+    Point center = {select_median(xs, count), select_median(ys, count)};
+
+    host_free(xs);
+    return center;
 }

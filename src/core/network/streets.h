@@ -37,6 +37,9 @@ static inline bool same_point(Point a, Point b)
     return a.x == b.x && a.y == b.y;
 }
 
+/* The median on each axis of the lines' ends, of which there must be some. */
+Point streets_center(const Streets *streets);
+
 /* Adds a row whose coordinates are known to be possible. Points and closed streets are left out. */
 void streets_add(Streets *streets, const Shape *shape, Street street);
 

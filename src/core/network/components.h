@@ -1,0 +1,29 @@
+/*
+ * Finds the streets that a place may be put on: those that can be both reached and left.
+ *
+ * A one-way dead end, or a car park whose exit was clipped off, would cut an event or a home off
+ * from all other places. So each piece of the network is split into its strongly connected
+ * components, and places go only on the large ones. A direction at a prohibitive cost counts as
+ * closed here. Journeys may still use every street, at its own cost.
+ */
+#ifndef GEOPROF_NETWORK_COMPONENTS_H
+#define GEOPROF_NETWORK_COMPONENTS_H
+
+#include "core/network/edges.h"
+
+enum
+{
+    DEAD_END = -1
+};
+
+typedef struct
+{
+    int *of_edges;         /* a number that the edges of one large component share, or DEAD_END */
+    double dead_end_share; /* of the length */
+    double acyclic_share;  /* in pieces with no large component, which are taken whole */
+} Components;
+
+/* `pieces` has each junction's piece. `median_rate` is the usual cost of a metre. */
+Components strong_components(const Edges *cut, const uint8_t *pieces, double median_rate);
+
+#endif
