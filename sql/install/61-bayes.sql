@@ -7,7 +7,8 @@ RETURNS raster AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 1000
 
 CALL geoprof_define_forms(
     'geoprof_bayes',
-    'the probability density of the anchor of a series');
+    'the probability density of the anchor of a series',
+    options => 'journeys geometry[] DEFAULT NULL');
 
 CREATE OR REPLACE FUNCTION geoprof_forecast(
     events geometry[], model jsonb DEFAULT NULL,

@@ -149,14 +149,18 @@ static bool fit_density(Fit *fit)
     return true;
 }
 
-static Map plan_density(Fit *fit, const GridOptions *options)
+Box bayes_default_area(const Fit *fit)
 {
     const Density *density = fit->state;
-    double radius = options->area ? 0 : default_radius(density);
+    double radius = default_radius(density);
 
-    return density_map(fit->events, options,
-                       frame_widen(&fit->events->frame, METRIC_EUCLIDEAN,
-                                   box_at(density->series.frame.middle), radius, radius));
+    return frame_widen(&fit->events->frame, METRIC_EUCLIDEAN, box_at(density->series.frame.middle),
+                       radius, radius);
+}
+
+static Map plan_density(Fit *fit, const GridOptions *options)
+{
+    return density_map(fit->events, options, options->area ? box_empty() : bayes_default_area(fit));
 }
 
 static Surface fill_density(const Fit *fit, const Map *map, Scale scale)

@@ -12,4 +12,7 @@
 Model bayes_model(const BayesModel *settings);
 Model forecast_model(const BayesModel *settings);
 
+/* The box that a fit of either model maps by default. */
+Box bayes_default_area(const Fit *fit);
+
 #endif

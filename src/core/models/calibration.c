@@ -275,9 +275,15 @@ static KernelModel fit_trials(const SolvedCase *trials, size_t count, double usu
     return kernels_from(&fit, unknowns);
 }
 
-BayesModel calibrate(const Casebook *casebook)
+bool casebook_is_empty(const Casebook *casebook)
 {
-    BayesModel model = default_model;
+    return casebook->anchors.count == 0;
+}
+
+BayesModel calibrate(const Casebook *casebook, const BayesModel *prior)
+{
+    const BayesModel *start = prior ? prior : &default_model;
+    BayesModel model = *start;
     size_t count = casebook->anchors.count;
     SolvedCase *trials = in_order(&casebook->anchors);
     double log_spreads = 0;
@@ -286,14 +292,13 @@ BayesModel calibrate(const Casebook *casebook)
         log_spreads += log(trials[i].series.spread);
     model.series = (int)count;
     model.usual_spread = clamped(exp(log_spreads / (double)count), MIN_DISTANCE, MAX_COORDINATE);
-    model.anchor =
-        fit_trials(trials, count, model.usual_spread, &default_model.anchor, &model.center);
+    model.anchor = fit_trials(trials, count, model.usual_spread, &start->anchor, &model.center);
     host_free(trials);
     if (casebook->next_events.count == 0)
         return model;
     trials = in_order(&casebook->next_events);
     model.next_event = fit_trials(trials, casebook->next_events.count, model.usual_spread,
-                                  &default_model.next_event, NULL);
+                                  &start->next_event, NULL);
     host_free(trials);
     return model;
 }

@@ -32,7 +32,9 @@ typedef struct
 /* Passes over a series that is too thin to profile. Keeps nothing of `events`. */
 void casebook_add(Casebook *casebook, const Events *events, Point anchor);
 
-/* Needs at least one series. Leaves the casebook as it is. */
-BayesModel calibrate(const Casebook *casebook);
+bool casebook_is_empty(const Casebook *casebook);
+
+/* Needs a series, and leaves the casebook as it is. A NULL `prior` is the default model. */
+BayesModel calibrate(const Casebook *casebook, const BayesModel *prior);
 
 #endif

@@ -27,7 +27,7 @@ static void read_part(const JsonObject *model, const char *key, const Parameter 
 BayesModel *bayes_model_from_json(const JsonObject *json)
 {
     static const char *const keys[] = {"version",    "series", "usual_spread", "center", "anchor",
-                                       "next_event", NULL};
+                                       "next_event", "types",  "discriminant", NULL};
     BayesModel *model = NEW(BayesModel, 1);
 
     /* First, since a later version may have other keys. */

@@ -15,6 +15,8 @@
 #include "pg/common/event_reader.h"
 #include "pg/common/geometry.h"
 #include "pg/common/raster_writer.h"
+#include "pg/common/solved_reader.h"
+#include "pg/common/types_json.h"
 
 #define MODEL_HINT                                                                                 \
     "A model looks like {\"kind\": \"bayes\"} or {\"kind\": \"rossmo\", \"b\": 600}, or is a "     \
@@ -91,19 +93,30 @@ static Model read_profile(FunctionCallInfo fcinfo, const JsonObject *json, bool 
     return profile_model(options);
 }
 
-static const BayesModel *read_bayes(const JsonObject *json)
+/* `json` is a result of geoprof_calibrate, or NULL. A forecast takes no account of types. */
+static Model read_calibrated(const JsonObject *json, KindWord kind)
+{
+    const BayesModel *settings = json ? bayes_model_from_json(json) : &default_model;
+    const OffenderTypes *types = json ? offender_types_from_json(json) : NULL;
+
+    if (kind == KIND_FORECAST)
+        return forecast_model(settings);
+    return types ? typed_model(types) : bayes_model(settings);
+}
+
+static Model read_bayes(const JsonObject *json, KindWord kind)
 {
     static const char *const keys[] = {"kind", "model", NULL};
 
     if (!json_has(json, "kind"))
-        return bayes_model_from_json(json);
+        return read_calibrated(json, kind);
     json_allow_keys(json, keys);
     if (!json_has(json, "model"))
-        return &default_model;
+        return read_calibrated(NULL, kind);
 
     JsonObject calibrated = json_member(json, "model");
 
-    return bayes_model_from_json(&calibrated);
+    return read_calibrated(&calibrated, kind);
 }
 
 static Model read_mixture(const JsonObject *json)
@@ -146,20 +159,21 @@ Model arg_model(FunctionCallInfo fcinfo)
                       kind_words[kind]);
     if (kind == KIND_MIXTURE)
         return read_mixture(&json);
-    return (kind == KIND_BAYES ? bayes_model : forecast_model)(read_bayes(&json));
+    return read_bayes(&json, kind);
 }
 
-const BayesModel *arg_bayes_settings(FunctionCallInfo fcinfo, const char *own_kind)
+Model arg_bayes_model(FunctionCallInfo fcinfo, const char *own_kind)
 {
+    KindWord kind = (KindWord)word_index(own_kind, "kind", kind_words);
     JsonObject json;
 
     if (!arg_json(fcinfo, "model",
                   "Give a result of geoprof_calibrate, or NULL for the default model.", &json))
-        return &default_model;
+        return read_calibrated(NULL, kind);
     if (json_has(&json, "kind") && pg_strcasecmp(json_word(&json, "kind"), own_kind) != 0)
         host_fail(FAULT_ARGUMENT, json.hint, "model is of the kind \"%s\", not %s",
                   json_word(&json, "kind"), own_kind);
-    return read_bayes(&json);
+    return read_bayes(&json, kind);
 }
 
 const Shape *arg_area(FunctionCallInfo fcinfo, const Frame *frame)
@@ -188,12 +202,12 @@ GridOptions arg_grid(FunctionCallInfo fcinfo, const Frame *frame)
 
 bool arg_request(FunctionCallInfo fcinfo, Model model, ModelRequest *request)
 {
-    request->model = model;
     request->grid = arg_grid(fcinfo, NULL);
     if (!arg_events(fcinfo, &request->events))
         return false;
     request->grid.area = arg_area(fcinfo, &request->events.frame);
     require_area_near(&request->events, request->grid.area, profile_reach(model));
+    request->model = arg_journeys(fcinfo, model, &request->events);
     return true;
 }
 
@@ -203,7 +217,7 @@ bool arg_model_surface(FunctionCallInfo fcinfo, Model model, Surface *surface)
     ModelRequest request;
 
     return arg_request(fcinfo, model, &request) &&
-           model_surface(model, &request.events, &request.grid, scale, surface);
+           model_surface(request.model, &request.events, &request.grid, scale, surface);
 }
 
 Datum model_raster(FunctionCallInfo fcinfo, Model model)

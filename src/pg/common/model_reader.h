@@ -8,7 +8,6 @@
 
 #include "fmgr.h"
 
-#include "core/models/bayes_model.h"
 #include "core/models/profile.h"
 
 /* A model, the series to fit it to, and the map to plan. */
@@ -26,7 +25,7 @@ ProfileOptions *arg_profile_options(FunctionCallInfo fcinfo);
 Model arg_model(FunctionCallInfo fcinfo);
 
 /* The `model` of geoprof_bayes or geoprof_forecast, which may name only `own_kind`. */
-const BayesModel *arg_bayes_settings(FunctionCallInfo fcinfo, const char *own_kind);
+Model arg_bayes_model(FunctionCallInfo fcinfo, const char *own_kind);
 
 /* A polygonal `area` in the frame's SRID, unwrapped. NULL for NULL. */
 const Shape *arg_area(FunctionCallInfo fcinfo, const Frame *frame);
@@ -34,7 +33,7 @@ const Shape *arg_area(FunctionCallInfo fcinfo, const Frame *frame);
 /* The arguments area, cell_size and cells. With a NULL `frame` it only checks the last two. */
 GridOptions arg_grid(FunctionCallInfo fcinfo, const Frame *frame);
 
-/* The events and the grid for `model`. False if there is no usable event. */
+/* The events, journeys and grid for `model`. False if there is no usable event. */
 bool arg_request(FunctionCallInfo fcinfo, Model model, ModelRequest *request);
 
 /* The surface of `model` for the call's events, grid and scale. False if the series is too thin. */

@@ -1,0 +1,29 @@
+/*
+ * A Bayes model joined with journeys. The anchor's density is, up to a constant,
+ *
+ *     decay^t * (base + c t decay)^e * origins
+ *
+ * `base` is the Bayes model's own density, and `origins` the factor of origins.h. `decay` is the
+ * mean over the sites of the journeys' distance decay. It stands in for calibration: t is 0 for a
+ * well calibrated base, and otherwise grows toward 1 with the number of journeys. e then falls from
+ * 1 toward a half, and toward 0 for one site, where the base has no pattern to add.
+ */
+#ifndef GEOPROF_JOURNEY_MODEL_H
+#define GEOPROF_JOURNEY_MODEL_H
+
+#include "core/models/journeys.h"
+#include "core/models/model.h"
+
+/* True for the Bayes model of the anchor, with types or without. */
+bool model_takes_journeys(Model model);
+
+/* Borrows the journeys. One site is enough for it. */
+Model journey_model(Model base, const Journeys *journeys);
+
+/*
+ * The natural logarithm of the density of offenders' homes, up to a constant. It is 0 for a model
+ * with no journeys. May be called inside a task.
+ */
+double fit_log_home_density(const Fit *fit, Point place);
+
+#endif
