@@ -102,7 +102,9 @@ static bool read_series(FunctionCallInfo fcinfo, const SolvedSource *source, Sol
     if (!read_events(row[COLUMN_EVENTS].value, "events", 0, &series->events) ||
         !read_anchor(anchor, &series->events, &series->anchor))
         return false;
-    events_refuse_strays(&series->events, false);
+    /* Far sites are common in real series, and a notice for each would bury the result. */
+    if (series->events.stray)
+        events_refuse_strays(&series->events, false);
     series->area = arg_area(fcinfo, &series->events.frame);
     return true;
 }

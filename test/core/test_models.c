@@ -126,7 +126,7 @@ TEST(anchors_beside_events_calibrate_to_narrow_kernels)
         casebook_add(&casebook, &events, (Point){places[0].x + 30, places[0].y});
     }
 
-    BayesModel model = calibrate(&casebook);
+    BayesModel model = calibrate(&casebook, NULL);
 
     CHECK(model.series == 40 && model.center.share < 0.1 && model.anchor.width < 0.1);
 }
@@ -138,7 +138,7 @@ TEST_ALLOCATIONS(one_series_leaves_the_model_near_the_default)
 
     casebook_add(&casebook, &events, (Point){5, 5});
 
-    BayesModel model = calibrate(&casebook);
+    BayesModel model = calibrate(&casebook, NULL);
 
     CHECK(model.series == 1 && fabs(log(model.anchor.width / default_model.anchor.width)) < 1.5);
 }

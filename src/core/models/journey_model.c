@@ -132,9 +132,7 @@ static Map plan_journeys(Fit *fit, const GridOptions *options)
 
     double reach = journey_decay_reach(&state->decay, MASS_OFF_MAP) * state->plane.unit;
 
-    return density_map(fit->events, options,
-                       frame_widen(&fit->events->frame, METRIC_EUCLIDEAN, fit->events->usual_extent,
-                                   reach, reach));
+    return density_map(fit->events, options, events_area(fit->events, METRIC_EUCLIDEAN, reach));
 }
 
 /* The decay's probability in a square metre. No kernel is narrower than `least` metres. */

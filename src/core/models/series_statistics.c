@@ -5,7 +5,6 @@
 #include "core/geometry/neighbours.h"
 #include "core/host/host.h"
 #include "core/host/limits.h"
-#include "core/models/standardized_series.h"
 
 enum
 {
