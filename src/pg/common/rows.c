@@ -13,6 +13,7 @@
 #include "core/host/host.h"
 #include "core/host/limits.h"
 #include "pg/common/arguments.h"
+#include "pg/common/times.h"
 
 Rows rows_begin(FunctionCallInfo fcinfo)
 {
@@ -83,6 +84,11 @@ void row_int(Rows *rows, int64 value)
 void row_float(Rows *rows, double value)
 {
     add_column(rows, Float8GetDatum(value), isnan(value));
+}
+
+void row_time(Rows *rows, double days)
+{
+    add_column(rows, TimestampGetDatum(timestamp_of_days(days)), false);
 }
 
 void row_bool(Rows *rows, bool value)

@@ -46,6 +46,7 @@ void row_datum(Rows *rows, Datum value); /* a value passed by reference; 0 is NU
 void row_null(Rows *rows);
 void row_int(Rows *rows, int64 value);    /* int or bigint */
 void row_float(Rows *rows, double value); /* NaN is NULL */
+void row_time(Rows *rows, double days);   /* as in Particulars */
 void row_bool(Rows *rows, bool value);
 void row_text(Rows *rows, const char *value); /* NULL is NULL */
 

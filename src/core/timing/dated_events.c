@@ -1,0 +1,33 @@
+#include "core/timing/dated_events.h"
+
+#include "core/host/host.h"
+
+DatedEvents dated_events(const Events *events)
+{
+    DatedEvents dated = {events, NEW(DatedEvent, events->count), 0};
+
+    for (int i = 0; i < events->count; i++)
+    {
+        TimeWindow window = event_window(events, &events->items[i]);
+
+        if (window_is_known(window))
+            dated.items[dated.count++] = (DatedEvent){&events->items[i], window};
+        host_tick_at((size_t)i);
+    }
+    return dated;
+}
+
+void remark_on_undated(const DatedEvents *dated)
+{
+    const Events *events = dated->events;
+    int first = 0;
+
+    if (dated->count == events->count)
+        return;
+    while (first < dated->count && dated->items[first].event == &events->items[first])
+        first++;
+    host_remark(REMARK_NOTICE, "Give times with geoprof_event(geom, id, occurred).",
+                "skipped %d of %d events for having no time, the first being %s",
+                events->count - dated->count, events->count,
+                element_name(events->particulars, events->items[first].ordinal, NULL).text);
+}

@@ -1,0 +1,188 @@
+#include "core/timing/next_date.h"
+
+#include "core/host/host.h"
+#include "core/host/sort.h"
+
+#define LEAST_SHAPE 0.15
+#define MOST_SHAPE 40.0
+
+/* The prior on log k is Student's, with 3 degrees of freedom: offences come a little in bursts. */
+#define USUAL_SHAPE 0.85
+#define SHAPE_SPREAD 0.3
+
+/* The prior on a gap of 0 days is worth two gaps, a tenth of which are that. */
+#define PRIOR_GAPS 2.0
+#define PRIOR_SAME_DAY 0.1
+
+/* In days. It stands in where all the events so far were at one time. */
+#define USUAL_GAP 7.0
+
+/* In days: a second, and far past any date. */
+#define SHORTEST_WAIT (1.0 / 86400)
+#define LONGEST_WAIT 1e9
+
+enum
+{
+    RECENT_GAPS = 1000, /* older ones would add nothing but time */
+    WINDOW_STARTS = 16,
+    HALVINGS = 32
+};
+
+static double shape_at(int index)
+{
+    return LEAST_SHAPE * pow(MOST_SHAPE / LEAST_SHAPE, index / (GAP_SHAPES - 1.0));
+}
+
+static void weigh_shapes(GapModel *model, const double *gaps)
+{
+    double log_sum = 0;
+
+    for (int i = 0; i < model->gaps; i++)
+        model->longest = greater(model->longest, gaps[i]);
+    for (int i = 0; i < model->gaps; i++)
+        log_sum += log(gaps[i] / model->longest);
+    for (int index = 0; index < GAP_SHAPES; index++)
+    {
+        double shape = shape_at(index);
+        double z = log(shape / USUAL_SHAPE) / SHAPE_SPREAD;
+        double sum = 0;
+
+        for (int i = 0; i < model->gaps; i++)
+            sum += pow(gaps[i] / model->longest, shape);
+        model->power_sums[index] = sum;
+        model->log_weights[index] = (model->gaps - 1) * log(shape) + (shape - 1) * log_sum -
+                                    model->gaps * log(sum) - 2 * log1p(z * z / 3);
+    }
+}
+
+/* The middle of each event's window, in order. */
+static Keyed *sorted_times(const DatedEvents *dated, bool whole_days)
+{
+    Keyed *times = NEW(Keyed, dated->count);
+
+    for (int i = 0; i < dated->count; i++)
+    {
+        TimeWindow window = dated->items[i].window;
+        double middle = (window.start + window_close(window)) / 2;
+
+        times[i] = (Keyed){whole_days ? floor(middle) : middle, 0};
+        host_tick_at((size_t)i);
+    }
+    sort_keyed(times, (size_t)dated->count);
+    return times;
+}
+
+bool fit_gaps(const DatedEvents *dated, GapModel *model)
+{
+    int count = dated->count - 1 < RECENT_GAPS ? dated->count - 1 : RECENT_GAPS;
+    double gaps[RECENT_GAPS] = {USUAL_GAP};
+
+    if (count < 1)
+        return false;
+    *model = (GapModel){.whole_days = true};
+    for (int i = 0; i < dated->count; i++)
+        model->whole_days &= dated->items[i].window.whole_days;
+
+    Keyed *times = sorted_times(dated, model->whole_days);
+
+    /* A gap of d whole days stands for a wait between d - 1 and d. */
+    for (int i = dated->count - count; i < dated->count; i++)
+        if (times[i].key - times[i - 1].key > SHORTEST_WAIT / 2)
+            gaps[model->gaps++] = times[i].key - times[i - 1].key - (model->whole_days ? 0.5 : 0);
+    if (model->whole_days)
+        model->same_day =
+            (count - model->gaps + PRIOR_GAPS * PRIOR_SAME_DAY) / (count + PRIOR_GAPS);
+    model->gaps += model->gaps == 0;
+    model->last = times[dated->count - 1].key;
+    host_free(times);
+    weigh_shapes(model, gaps);
+    return true;
+}
+
+/* The wait for the next event, given how long it has been already. */
+typedef struct
+{
+    const GapModel *model;
+    double shapes[GAP_SHAPES];
+    double elapsed;    /* negative while the last event's own day is not over */
+    double log_so_far; /* log_outlasting(elapsed) */
+} Wait;
+
+/* The logarithm of the chance that a gap is longer than `days`, less a constant. */
+static double log_outlasting(const Wait *wait, double days)
+{
+    const GapModel *model = wait->model;
+    double terms[GAP_SHAPES];
+    double most = -INFINITY;
+    double total = 0;
+
+    for (int i = 0; i < GAP_SHAPES; i++)
+    {
+        double ratio =
+            pow(greater(days, 0) / model->longest, wait->shapes[i]) / model->power_sums[i];
+
+        terms[i] = model->log_weights[i] - model->gaps * log1p(ratio);
+        most = greater(most, terms[i]);
+    }
+    for (int i = 0; i < GAP_SHAPES; i++)
+        total += exp(terms[i] - most);
+    return most + log(total) + (days < 0 ? 0 : log1p(-model->same_day));
+}
+
+static double chance_within(const Wait *wait, double days)
+{
+    return -expm1(log_outlasting(wait, days) - wait->log_so_far);
+}
+
+/* The wait that `chance` of the next events do not outlast. In whole days, the nearest to that. */
+static double wait_at(const Wait *wait, double chance)
+{
+    double from = greater(wait->elapsed, 0);
+    double low = SHORTEST_WAIT;
+    double high = LONGEST_WAIT;
+
+    if (chance <= 0)
+        return wait->elapsed;
+    for (int i = 0; i < HALVINGS; i++)
+    {
+        double middle = sqrt(low * high);
+
+        *(chance_within(wait, from + middle) < chance ? &low : &high) = middle;
+    }
+    if (!wait->model->whole_days)
+        return from + high;
+
+    double day = chance_within(wait, from) >= chance ? from : ceil(from + high);
+
+    return chance_within(wait, day) - chance <= chance - chance_within(wait, day - 1) ? day
+                                                                                      : day - 1;
+}
+
+DateWindow next_date_window(const GapModel *model, double level, double after)
+{
+    double start = after > model->last ? after : model->last;
+    Wait wait = {model, .elapsed = model->whole_days ? floor(start) - model->last - 1
+                                                     : start - model->last};
+    DateWindow best = {0, INFINITY};
+
+    for (int i = 0; i < GAP_SHAPES; i++)
+        wait.shapes[i] = shape_at(i);
+    wait.log_so_far = log_outlasting(&wait, wait.elapsed);
+    for (int i = 0; i < WINDOW_STARTS; i++)
+    {
+        double from = wait_at(&wait, (1 - level) * i / WINDOW_STARTS);
+        double missed = chance_within(&wait, from);
+        double to = greater(wait_at(&wait, missed + level), from + model->whole_days);
+
+        if (i == 0 || (missed + level < 1 && to - from < best.latest - best.earliest))
+            best = (DateWindow){from, to};
+        /* Where the chance only falls with time, no later start is shorter. */
+        else if (to - from > 1.5 * (best.latest - best.earliest))
+            break;
+        host_tick();
+    }
+    if (!model->whole_days)
+        return (DateWindow){model->last + best.earliest, model->last + best.latest};
+    return (DateWindow){greater(model->last + best.earliest + 1, start),
+                        model->last + best.latest + 1 - SHORTEST_WAIT};
+}
