@@ -9,6 +9,7 @@
 #include <stddef.h>
 
 #include "core/geometry/events.h"
+#include "core/geometry/kd_tree.h"
 
 enum
 {
@@ -16,12 +17,6 @@ enum
 };
 
 typedef struct NeighbourIndex NeighbourIndex;
-
-typedef struct
-{
-    int item; /* its position, from 0, among the points that were indexed */
-    double distance;
-} Neighbour;
 
 /*
  * Indexes `count` points, 0 or more, that lie `stride` bytes apart, as in
@@ -42,8 +37,6 @@ void neighbour_index_free(NeighbourIndex *index);
  */
 int neighbours_nearest(const NeighbourIndex *index, Point from, int except, int k,
                        Neighbour *found);
-
-typedef void (*NeighbourVisitor)(void *context, Neighbour neighbour);
 
 /* Visits, in no useful order, each item within `radius` of `from`. The edge counts as within. */
 void neighbours_within(const NeighbourIndex *index, Point from, double radius,

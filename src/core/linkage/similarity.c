@@ -1,0 +1,71 @@
+#include "core/linkage/similarity.h"
+
+#include "core/geometry/point.h"
+#include "core/host/host.h"
+
+double jaccard_similarity(const TraitTable *table, TraitSet one, TraitSet other)
+{
+    double shared = 0;
+    double paths = 0;
+    bool compared = false;
+
+    for (; seek_shared(table, &one, &other, true); one.first = next_key(one.first))
+    {
+        TraitSet ours = below_key(one.first);
+        TraitSet theirs = below_key(other.first);
+
+        for (; seek_shared(table, &ours, &theirs, false); ours.first++)
+            shared += ours.first->ends && theirs.first->ends;
+        paths += one.first->paths + other.first->paths;
+        compared = true;
+    }
+    return compared ? shared / greater(paths - shared, 1) : (double)NAN;
+}
+
+/* The length of two paths' shared start over that of the longer. They are under one key. */
+static double path_likeness(const TraitNode *nodes, int one, int other)
+{
+    double longer = greater(nodes[one].depth, nodes[other].depth);
+
+    while (one != other)
+    {
+        if (nodes[one].depth > nodes[other].depth)
+            one = nodes[one].parent;
+        else
+            other = nodes[other].parent;
+    }
+    return nodes[one].depth / longer;
+}
+
+static double likeness_to_nearest(const TraitTable *table, TraitSet from, TraitSet to)
+{
+    double total = 0;
+
+    for (const TraitEntry *trait = from.first; trait < from.end; trait++)
+    {
+        double best = 0;
+
+        for (const TraitEntry *match = to.first; trait->ends && match < to.end; match++)
+            if (match->ends)
+                best = greater(best, path_likeness(table->nodes, trait->node, match->node));
+        total += best;
+        host_tick();
+    }
+    return total;
+}
+
+double taxonomic_similarity(const TraitTable *table, TraitSet one, TraitSet other)
+{
+    double likeness = 0;
+    double paths = 0;
+    bool compared = false;
+
+    for (; seek_shared(table, &one, &other, true); one.first = next_key(one.first))
+    {
+        likeness += likeness_to_nearest(table, below_key(one.first), below_key(other.first)) +
+                    likeness_to_nearest(table, below_key(other.first), below_key(one.first));
+        paths += one.first->paths + other.first->paths;
+        compared = true;
+    }
+    return compared ? likeness / greater(paths, 1) : (double)NAN;
+}
