@@ -52,7 +52,7 @@ static KdRange half_of(KdRange range, int half)
     int middle = range.count / 2;
 
     return (KdRange){2 * range.number + half, range.first + half * middle,
-                        half ? range.count - middle : middle};
+                     half ? range.count - middle : middle};
 }
 
 static KdRange whole_of(const KdTree *tree)
@@ -290,7 +290,8 @@ static int search_within(const KdSearch *search, KdRange range)
     return count;
 }
 
-int kd_within(const KdTree *tree, KdPoint from, double radius, NeighbourVisitor visit, void *context)
+int kd_within(const KdTree *tree, KdPoint from, double radius, NeighbourVisitor visit,
+              void *context)
 {
     double reach = length_of(tree->metric, radius * EDGE_SLACK, 0, 0);
     KdSearch search = {tree, from, reach, 0, NULL, visit, context};

@@ -22,12 +22,25 @@ double jaccard_similarity(const TraitTable *table, TraitSet one, TraitSet other)
     return compared ? shared / greater(paths - shared, 1) : (double)NAN;
 }
 
+void similarity_add(SimilarityMean *mean, const TraitTable *table, TraitSet one, TraitSet other)
+{
+    double similarity = jaccard_similarity(table, one, other);
+
+    mean->total += isnan(similarity) ? 0 : similarity;
+    mean->count += !isnan(similarity);
+}
+
+double similarity_mean(SimilarityMean mean)
+{
+    return mean.count > 0 ? mean.total / mean.count : (double)NAN;
+}
+
 /* The length of two paths' shared start over that of the longer. They are under one key. */
 static double path_likeness(const TraitNode *nodes, int one, int other)
 {
     double longer = greater(nodes[one].depth, nodes[other].depth);
 
-    while (one != other)
+    while (one != other && nodes[one].depth + nodes[other].depth > 0)
     {
         if (nodes[one].depth > nodes[other].depth)
             one = nodes[one].parent;

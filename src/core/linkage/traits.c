@@ -109,7 +109,8 @@ static int add_node(TraitTable *table, TraitNode node)
 int trait_node(TraitTable *table, int parent, const char *name, size_t length)
 {
     TraitWorkspace *work = workspace_of(table);
-    uint64_t hash = hash_with(parent == NO_TRAIT_NODE ? 0 : table->nodes[parent].hash, name, length);
+    uint64_t hash =
+        hash_with(parent == NO_TRAIT_NODE ? 0 : table->nodes[parent].hash, name, length);
 
     reserve_slot(table, work);
     for (size_t probe = hash;; probe++)
@@ -117,12 +118,13 @@ int trait_node(TraitTable *table, int parent, const char *name, size_t length)
         int *slot = &work->slots[probe & (work->slot_count - 1)];
 
         if (*slot == 0)
-            *slot = 1 + add_node(table, (TraitNode){hash, copy_name(work, name, length), parent, 0, 0});
+            *slot =
+                1 + add_node(table, (TraitNode){hash, copy_name(work, name, length), parent, 0, 0});
 
         const TraitNode *node = &table->nodes[*slot - 1];
 
-        if (node->hash == hash && node->parent == parent && strncmp(node->name, name, length) == 0 &&
-            node->name[length] == 0)
+        if (node->hash == hash && node->parent == parent &&
+            strncmp(node->name, name, length) == 0 && node->name[length] == 0)
             return *slot - 1;
     }
 }
@@ -197,6 +199,26 @@ int trait_set_close(TraitTable *table)
     GROW(table->set_ends, work->set_capacity, table->set_count + 1);
     table->set_ends[table->set_count] = (uint32_t)count;
     return table->set_count++;
+}
+
+void add_trait_shares(TraitSet set, double weight, double *shares)
+{
+    for (const TraitEntry *key = set.first; key < set.end; key = next_key(key))
+    {
+        shares[key->node] += weight;
+        for (const TraitEntry *entry = key + 1; entry < next_key(key); entry++)
+            shares[entry->node] += weight * entry->paths / key->paths;
+    }
+}
+
+void divide_trait_shares(const TraitTable *table, double *shares)
+{
+    for (int node = 0; node < table->node_count; node++)
+    {
+        if (table->nodes[node].depth > 0 && shares[node] > 0)
+            shares[node] /= shares[table->keys[table->nodes[node].key]];
+        host_tick_at((size_t)node);
+    }
 }
 
 uint64_t trait_set_hash(const TraitTable *table, TraitSet set)

@@ -100,6 +100,15 @@ static inline bool seek_shared(const TraitTable *table, TraitSet *one, TraitSet 
     return false;
 }
 
+/*
+ * Adds `weight` to `shares` at each key that the set knows, and below it spreads that weight evenly
+ * over the set's traits, adding each one's part to every node on its path.
+ */
+void add_trait_shares(TraitSet set, double weight, double *shares);
+
+/* Turns such totals below the keys into means over the sets that know the key. */
+void divide_trait_shares(const TraitTable *table, double *shares);
+
 /* The same for equal sets, in any table. */
 uint64_t trait_set_hash(const TraitTable *table, TraitSet set);
 

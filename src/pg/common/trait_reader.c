@@ -1,10 +1,13 @@
 #include "pg/common/trait_reader.h"
 
+#include "postgres.h"
+
 #include "catalog/namespace.h"
 #include "catalog/pg_collation.h"
 #include "nodes/value.h"
 #include "parser/scansup.h"
 #include "utils/formatting.h"
+#include "utils/jsonb.h"
 
 #include "core/host/host.h"
 
@@ -141,7 +144,7 @@ static int read_set(TraitReader *reader, const void *traits)
     return trait_set_close(reader->table);
 }
 
-int read_traits(TraitTable *table, const Jsonb *traits, const char *name)
+int read_traits(TraitTable *table, const void *traits, const char *name)
 {
     return read_set(&(TraitReader){.table = table, .name = name}, traits);
 }
@@ -159,7 +162,8 @@ int read_all_traits(TraitTable *table, const Particulars *all, int count, const 
     return first;
 }
 
-int read_trait_key(TraitTable *table, const char *key, int length)
+int read_event_traits(TraitTable *table, const Events *events, const char *array)
 {
-    return named_node(&(TraitReader){.table = table}, NO_TRAIT_NODE, key, (size_t)length);
+    return read_all_traits(table, events->particulars, events->items[events->count - 1].ordinal,
+                           array);
 }

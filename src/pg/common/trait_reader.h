@@ -4,15 +4,11 @@
 #ifndef GEOPROF_TRAIT_READER_H
 #define GEOPROF_TRAIT_READER_H
 
-#include "postgres.h"
-
-#include "utils/jsonb.h"
-
-#include "core/geometry/particulars.h"
+#include "core/geometry/events.h"
 #include "core/linkage/traits.h"
 
-/* Adds one set and returns its number. `traits` may be NULL. `name` is for messages. */
-int read_traits(TraitTable *table, const Jsonb *traits, const char *name);
+/* Adds one set and returns its number. `traits` is a jsonb or NULL. `name` is for messages. */
+int read_traits(TraitTable *table, const void *traits, const char *name);
 
 /*
  * Adds a set for each of an array's `count` elements, in order, and returns the first one's number.
@@ -20,7 +16,7 @@ int read_traits(TraitTable *table, const Jsonb *traits, const char *name);
  */
 int read_all_traits(TraitTable *table, const Particulars *all, int count, const char *array);
 
-/* The node for a top-level key, spelt as a user might spell it. */
-int read_trait_key(TraitTable *table, const char *key, int length);
+/* The same, up to the last element that gave an event. */
+int read_event_traits(TraitTable *table, const Events *events, const char *array);
 
 #endif

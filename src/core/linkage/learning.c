@@ -1,0 +1,228 @@
+/*
+ * No labels are needed. Near neighbours are close in time more often than chance allows to the
+ * extent that the pool holds series, which gives the number of links. Pairs that are close in both
+ * are then probably linked, and a habit is consistent to the extent that they share it. Each number
+ * is a posterior mean over a grid, so that a small pool leaves it near its prior.
+ */
+#include "core/linkage/learning.h"
+
+#include "core/geometry/random.h"
+#include "core/host/host.h"
+#include "core/linkage/evidence.h"
+
+enum
+{
+    SAMPLED_INCIDENTS = 2000,
+    SAMPLED_NEIGHBOURS = 24,
+    SAMPLED_MEMBERS = 64,
+    CHANCE_PAIRS = 4000,
+    STEPS = 10
+};
+
+#define LEAST_CHANCE 0.01 /* of a pair worth learning from */
+
+static const double consistencies[STEPS] = {0.01, 0.04, 0.1, 0.2, 0.3, 0.4, 0.52, 0.65, 0.78, 0.9};
+static const double consistency_prior[STEPS] = {3, 1, 1, 1, 1, 1, 1, 1, 1, 0.5};
+static const double link_counts[STEPS] = {0.3, 0.45, 0.65, 0.9, 1.2, 1.6, 2.1, 2.8, 3.7, 5};
+static const double link_count_prior[STEPS] = {1, 2, 3, 4, 5, 5, 4, 3, 2, 1};
+
+typedef struct
+{
+    double log_likelihoods[STEPS];
+    bool seen;
+} GridFit;
+
+static double posterior_mean(const GridFit *fit, const double *values, const double *prior)
+{
+    double best = -INFINITY;
+    double total = 0;
+    double mass = 0;
+
+    for (int step = 0; step < STEPS; step++)
+        best = greater(best, fit->log_likelihoods[step]);
+    for (int step = 0; step < STEPS; step++)
+    {
+        double weight = prior[step] * exp(fit->log_likelihoods[step] - best);
+
+        total += weight * values[step];
+        mass += weight;
+    }
+    return total / mass;
+}
+
+static void observe(GridFit *fit, int step, IncidentPair pair, double evidence)
+{
+    if (pair.chance < 1)
+        evidence = evidence > 50 ? evidence + log(pair.chance)
+                                 : (double)logf((float)(1 - pair.chance) +
+                                                (float)pair.chance * expf((float)evidence));
+    fit->log_likelihoods[step] += pair.weight * evidence;
+    fit->seen = true;
+}
+
+static void observe_habits(const Pool *pool, IncidentPair pair, GridFit *fits)
+{
+    TraitSet ours = incident_traits(pool, pair.one);
+    TraitSet theirs = incident_traits(pool, pair.other);
+
+    for (int cycle = 0; cycle < CYCLES; cycle++)
+    {
+        double likeness = cycle_likeness(pool, cycle, pair.one, pair.other);
+
+        for (int step = 0; step < STEPS && !isnan(likeness); step++)
+            observe(&fits[cycle], step, pair, habit_evidence(consistencies[step], likeness));
+    }
+    for (; seek_shared(pool->traits, &ours, &theirs, true); ours.first = next_key(ours.first))
+    {
+        GridFit *fit = &fits[FIRST_KEY_HABIT + pool->traits->nodes[ours.first->node].key];
+
+        for (int step = 0; step < STEPS; step++)
+            observe(fit, step, pair,
+                    key_evidence(pool, consistencies[step], ours.first, theirs.first));
+    }
+}
+
+void learn_consistency(const Pool *pool, const IncidentPair *pairs, int count, LinkModel *model)
+{
+    int habits = FIRST_KEY_HABIT + pool->traits->key_count;
+    GridFit *fits = NEW_ZEROED(GridFit, habits);
+
+    for (int i = 0; i < count; i++)
+    {
+        observe_habits(pool, pairs[i], fits);
+        host_tick();
+    }
+    for (int habit = 0; habit < habits; habit++)
+        if (isnan(model->consistency[habit]) && fits[habit].seen)
+            model->consistency[habit] =
+                posterior_mean(&fits[habit], consistencies, consistency_prior);
+    host_free(fits);
+}
+
+/* Evenly spaced incidents, each with its nearest neighbours on the ground. */
+static int sample_neighbours(const Pool *pool, IncidentPair *pairs)
+{
+    int samples = pool->count < SAMPLED_INCIDENTS ? pool->count : SAMPLED_INCIDENTS;
+    double weight = 1 / (1 + (double)samples / pool->count); /* a pair may come from either end */
+    int count = 0;
+
+    for (int sample = 0; sample < samples; sample++)
+    {
+        int one = (int)((int64_t)sample * pool->count / samples);
+        Neighbour found[SAMPLED_NEIGHBOURS];
+        int near = kd_nearest(&pool->ground, pool->ground.points[one], SAMPLED_NEIGHBOURS, found);
+
+        for (int rank = 0; rank < near; rank++)
+            pairs[count++] = (IncidentPair){one, found[rank].item, 0, weight};
+        host_tick();
+    }
+    return count;
+}
+
+static double learn_links(const Pool *pool, const LinkModel *model, const IncidentPair *pairs,
+                          int count)
+{
+    GridFit fit = {0};
+
+    for (int i = 0; i < count; i++)
+    {
+        IncidentPair pair = pairs[i];
+        double near = exp(separation_evidence(pool, model, APART_IN_SPACE, pair.one, pair.other));
+        double days = separation_evidence(pool, model, APART_IN_TIME, pair.one, pair.other);
+
+        for (int step = 0; step < STEPS && days != 0; step++)
+        {
+            double odds = near * prior_odds(pool, link_counts[step]);
+
+            pair.chance = odds / (1 + odds);
+            observe(&fit, step, pair, days);
+        }
+        host_tick();
+    }
+    return posterior_mean(&fit, link_counts, link_count_prior);
+}
+
+static int keep_probable_pairs(const Pool *pool, const LinkModel *model, IncidentPair *pairs,
+                               int count)
+{
+    int kept = 0;
+
+    for (int i = 0; i < count; i++)
+    {
+        double evidence = nearness_evidence(pool, model, pairs[i].one, pairs[i].other);
+
+        pairs[i].chance = 1 / (1 + exp(-evidence) / prior_odds(pool, model->links));
+        if (pairs[i].chance >= LEAST_CHANCE)
+            pairs[kept++] = pairs[i];
+        host_tick();
+    }
+    return kept;
+}
+
+/* All pairs among the first members. Together they weigh as much as a chain through them. */
+static int pair_members(const int *members, int member_count, IncidentPair *pairs)
+{
+    int sampled = member_count < SAMPLED_MEMBERS ? member_count : SAMPLED_MEMBERS;
+    int count = 0;
+
+    for (int one = 0; one < sampled; one++)
+        for (int other = 0; other < one; other++)
+            pairs[count++] = (IncidentPair){members[one], members[other], 1, 2.0 / sampled};
+    return count;
+}
+
+/*
+ * A Bayes factor averages 1 over unlinked pairs. Keys that say one thing twice, such as a code and
+ * its description, make it average more, and the slope is lowered until it does not.
+ */
+static double learn_trait_slope(const Pool *pool, const LinkModel *model)
+{
+    double totals[STEPS] = {0};
+    Random random = random_stream(0, 0);
+    int count = 0;
+    int step = 0;
+
+    for (int i = 0; i < CHANCE_PAIRS && pool->traits->key_count > 1; i++)
+    {
+        int one = random_below(&random, pool->count);
+        int other = random_below(&random, pool->count);
+
+        host_tick();
+        if (one == other || nearness_evidence(pool, model, one, other) > 0)
+            continue;
+
+        double evidence = trait_evidence(pool, model, one, other);
+
+        /* The cap keeps one linked pair in the sample from deciding it. */
+        for (int less = 0; less < STEPS; less++)
+            totals[less] += lesser(exp(evidence * (1 - (double)less / STEPS)), CHANCE_PAIRS / 20.0);
+        count++;
+    }
+    while (step < STEPS - 1 && totals[step] > 1.15 * count)
+        step++;
+    return 1 - (double)step / STEPS;
+}
+
+void adapt_to_pool(Pool *pool, const int *members, int member_count, LinkModel *model)
+{
+    int habits = FIRST_KEY_HABIT + pool->traits->key_count;
+    IncidentPair *pairs = NEW(IncidentPair, SAMPLED_INCIDENTS * SAMPLED_NEIGHBOURS +
+                                                SAMPLED_MEMBERS * SAMPLED_MEMBERS);
+
+    pool_measure_crowding(pool, model);
+
+    int count = sample_neighbours(pool, pairs);
+
+    if (isnan(model->links))
+        model->links = learn_links(pool, model, pairs, count);
+    count = keep_probable_pairs(pool, model, pairs, count);
+    count += pair_members(members, member_count, pairs + count);
+    learn_consistency(pool, pairs, count, model);
+    host_free(pairs);
+    for (int habit = 0; habit < habits; habit++)
+        if (isnan(model->consistency[habit]))
+            model->consistency[habit] =
+                posterior_mean(&(GridFit){0}, consistencies, consistency_prior);
+    if (isnan(model->slopes[CLUE_TRAITS]))
+        model->slopes[CLUE_TRAITS] = learn_trait_slope(pool, model);
+}

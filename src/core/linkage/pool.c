@@ -1,0 +1,263 @@
+#include "core/linkage/pool.h"
+
+#include "core/host/parallel.h"
+#include "core/host/sort.h"
+
+enum
+{
+    INCIDENTS_A_TASK = 4096
+};
+
+/* Of the von Mises kernel on a cycle: a deviation of about 2.4 hours, or 0.7 days. */
+#define CYCLE_CONCENTRATION 3.0
+
+/* The mean falloff to the unseen incidents: by default that of 4.5 km, and of two months. */
+static const double unseen_falloff[SEPARATIONS] = {0.01, 0.04};
+
+typedef struct
+{
+    Pool *pool;
+    const KdTree *tree;
+    Separation separation;
+    const Falloff *falloff;
+} CrowdingJob;
+
+const Event *listed_event(const IncidentList **list, size_t number)
+{
+    for (; number >= (size_t)(*list)->events->count; (*list)++)
+        number -= (size_t)(*list)->events->count;
+    return &(*list)->events->items[number];
+}
+
+Key text_key(const char *text)
+{
+    return (Key){hash_with(1, text, strlen(text)), hash_with(UINT32_MAX, text, strlen(text))};
+}
+
+static double content_key(const IncidentList *list, const Event *event, const TraitTable *traits)
+{
+    TimeWindow window = event_window(list->events, event);
+    const char *id = id_of(list->events->particulars, event->ordinal);
+    double numbers[] = {event->at.x + 0.0, event->at.y + 0.0, window.start, window.end};
+    uint64_t hash = trait_set_hash(traits, trait_set(traits, list->first_set + event->ordinal - 1));
+
+    hash = hash_with(hash, numbers, window_is_known(window) ? sizeof numbers : sizeof(Point));
+    return (double)((id ? hash_with(hash, id, strlen(id)) : hash) >> 11);
+}
+
+/* Its items number the lists' events. They enter the tree in an order given by their content. */
+static KdTree ground_tree(const Pool *pool, const IncidentList *lists)
+{
+    size_t count = (size_t)pool->count;
+    Keyed *order = NEW(Keyed, count);
+
+    for (size_t i = 0; i < count; i++)
+    {
+        const IncidentList *list = lists;
+        const Event *event = listed_event(&list, i);
+
+        order[i] = (Keyed){content_key(list, event, pool->traits), i};
+        host_tick_at(i);
+    }
+    sort_keyed(order, count);
+
+    KdPoint *points = NEW(KdPoint, count);
+
+    for (size_t i = 0; i < count; i++)
+    {
+        const IncidentList *list = lists;
+        Position at = frame_position(&pool->frame, listed_event(&list, order[i].index)->at);
+
+        points[i] = (KdPoint){{at.x, at.y, at.z}, (int)order[i].index};
+        host_tick_at(i);
+    }
+    host_free(order);
+    return kd_tree(points, pool->count, METRIC_EUCLIDEAN);
+}
+
+static double window_length(TimeWindow window)
+{
+    return window_close(window) - window.start;
+}
+
+static double window_middle(TimeWindow window)
+{
+    return (window.start + window_close(window)) / 2;
+}
+
+static CycleTime cycle_time(TimeWindow window, double period)
+{
+    double turns = window_middle(window) / period;
+    double arc = M_PI * window_length(window) / period;
+    double spread = arc > 0 ? sin(arc) / arc : 1;
+
+    if (!(arc < M_PI))
+        return (CycleTime){0, 0};
+    return (CycleTime){(uint8_t)lesser((turns - floor(turns)) * PHASES, PHASES - 1),
+                       (uint8_t)lround(UINT8_MAX * spread * spread)};
+}
+
+static void measure_cycles(Pool *pool)
+{
+    double seen[CYCLES][PHASES] = {{0}};
+    double total = 0;
+
+    for (int phase = 0; phase < PHASES; phase++)
+        total += exp(CYCLE_CONCENTRATION * cos(2 * M_PI * phase / PHASES));
+    for (int phase = 0; phase < PHASES; phase++)
+        pool->cycle_likeness[phase] =
+            (float)(exp(CYCLE_CONCENTRATION * cos(2 * M_PI * phase / PHASES)) * PHASES / total);
+    for (size_t i = 0; i < (size_t)pool->count * CYCLES; i++)
+    {
+        CycleTime time = pool->incidents[i / CYCLES].cycles[i % CYCLES];
+
+        seen[i % CYCLES][time.phase] += time.sharpness / (double)UINT8_MAX;
+        host_tick_at(i);
+    }
+    for (int cycle = 0; cycle < CYCLES; cycle++)
+        for (int phase = 0; phase < PHASES; phase++)
+        {
+            double likeness = UNSEEN_INCIDENTS;
+            double count = UNSEEN_INCIDENTS;
+
+            for (int other = 0; other < PHASES; other++)
+            {
+                likeness +=
+                    seen[cycle][other] * (double)pool->cycle_likeness[(uint8_t)(phase - other)];
+                count += seen[cycle][other];
+            }
+            pool->cycle_usual[cycle][phase] = (float)(likeness / count);
+        }
+}
+
+static void measure_trait_shares(Pool *pool)
+{
+    const TraitTable *table = pool->traits;
+    double *shares = NEW_ZEROED(double, table->node_count);
+
+    for (int i = 0; i < pool->count; i++)
+    {
+        add_trait_shares(incident_traits(pool, i), 1, shares);
+        host_tick();
+    }
+    divide_trait_shares(table, shares);
+    pool->trait_shares = shares;
+}
+
+Pool pool_of(const IncidentList *lists, int list_count, const TraitTable *traits)
+{
+    Pool pool = {.frame = lists->events->frame, .traits = traits};
+
+    for (int i = 0; i < list_count; i++)
+        pool.count += lists[i].events->count;
+    pool.ground = ground_tree(&pool, lists);
+    pool.incidents = NEW(Incident, pool.count);
+    for (int i = 0; i < pool.count; i++)
+    {
+        const IncidentList *list = lists;
+        const Event *event = listed_event(&list, (size_t)pool.ground.points[i].item);
+        TimeWindow window = event_window(list->events, event);
+
+        pool.incidents[i] = (Incident){.window = window,
+                                       .set = list->first_set + event->ordinal - 1,
+                                       .cycles = {cycle_time(window, 1), cycle_time(window, 7)}};
+        pool.ground.points[i].item = i;
+        host_tick_at((size_t)i);
+    }
+    measure_cycles(&pool);
+    measure_trait_shares(&pool);
+    return pool;
+}
+
+static double distance_between(const KdPoint *one, const KdPoint *other)
+{
+    double total = 0;
+
+    for (int axis = 0; axis < KD_AXES; axis++)
+        total += (one->at[axis] - other->at[axis]) * (one->at[axis] - other->at[axis]);
+    return sqrt(total);
+}
+
+double incident_separation(const Pool *pool, Separation separation, int one, int other)
+{
+    if (separation == APART_IN_SPACE)
+        return distance_between(&pool->ground.points[one], &pool->ground.points[other]);
+
+    TimeWindow a = pool->incidents[one].window;
+    TimeWindow b = pool->incidents[other].window;
+
+    if (!window_is_known(a) || !window_is_known(b))
+        return NAN;
+    /* A long window meets many others by chance, so part of its length counts as a gap. */
+    return window_gap(a, b) + (a.end - a.start + b.end - b.start) / 6;
+}
+
+KdPoint incident_point(const Pool *pool, Separation separation, int incident)
+{
+    return separation == APART_IN_SPACE
+               ? pool->ground.points[incident]
+               : (KdPoint){{window_middle(pool->incidents[incident].window), 0, 0}, incident};
+}
+
+KdTree pool_timeline(const Pool *pool)
+{
+    KdPoint *points = NEW(KdPoint, pool->count);
+    int count = 0;
+
+    for (int i = 0; i < pool->count; i++)
+    {
+        if (window_is_known(pool->incidents[i].window))
+            points[count++] = incident_point(pool, APART_IN_TIME, i);
+        host_tick_at((size_t)i);
+    }
+    return kd_tree(points, count, METRIC_EUCLIDEAN);
+}
+
+static double falloff_kernel(const void *falloff, double separation)
+{
+    return falloff_at(falloff, separation);
+}
+
+double crowding_at(const KdTree *tree, Separation separation, const Falloff *falloff, KdPoint at)
+{
+    SmoothKernel kernel = {falloff_kernel, falloff, falloff->scale / falloff->exponent};
+    double others = greater(kd_sum(tree, at, &kernel) - falloff_at(falloff, 0), 0);
+
+    return log((others + UNSEEN_INCIDENTS * unseen_falloff[separation]) /
+               (tree->count - 1 + UNSEEN_INCIDENTS));
+}
+
+static void crowd_incidents(void *context, int task)
+{
+    const CrowdingJob *job = context;
+    const KdPoint *points = job->tree->points;
+    double near = job->falloff->scale / job->falloff->exponent / 4;
+    float crowding = 0;
+
+    for (int i = task * INCIDENTS_A_TASK, measured = -1;
+         i < job->tree->count && i < (task + 1) * INCIDENTS_A_TASK; i++)
+    {
+        if (measured < 0 || distance_between(&points[i], &points[measured]) > near)
+        {
+            crowding = (float)crowding_at(job->tree, job->separation, job->falloff, points[i]);
+            measured = i;
+            host_tick();
+        }
+        job->pool->incidents[points[i].item].crowding[job->separation] = crowding;
+    }
+}
+
+void pool_measure_crowding(Pool *pool, const LinkModel *model)
+{
+    KdTree timeline = pool_timeline(pool);
+
+    for (Separation separation = 0; separation < SEPARATIONS; separation++)
+    {
+        CrowdingJob job = {pool, separation == APART_IN_SPACE ? &pool->ground : &timeline,
+                           separation, &model->falloffs[separation]};
+
+        parallel_for((job.tree->count + INCIDENTS_A_TASK - 1) / INCIDENTS_A_TASK,
+                     1000.0 * job.tree->count, crowd_incidents, &job);
+    }
+    kd_free(&timeline);
+}
