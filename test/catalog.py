@@ -23,6 +23,9 @@ STREETS = """$$SELECT ST_Segmentize(ST_SetSRID(line, 32618), 250) AS geom
                       ST_MakeLine(ST_Point(400000, 4500000 + d), ST_Point(402000, 4500000 + d))])
          AS line$$"""
 SERIES = f"$$SELECT 1 AS series, geom FROM unnest({EVENTS}) AS geom$$"
+SOLVED = f"""SELECT geoprof_simulate(home, 1 + 2 * n, 300, n) AS events, home AS anchor,
+                    mod(n, 2)::text AS type
+             FROM generate_series(0, 3) AS n, ST_Translate({POINT}, 100 * n, 0) AS home"""
 
 # For required arguments, by name and then by type.
 REQUIRED = {
@@ -30,11 +33,16 @@ REQUIRED = {
     "scale": "'share'", "metric": "'euclidean'", "factors": "'{1,2,3,4,5,6,7}'",
     "decay": """'{"kind": "exponential", "scale": 500}'""",
     "distances": "'{120,230,340,410,560,770,900,1500}'", "b": "300", "level": "0.9",
-    "days": "'{2,9}'", "distance": "100", "n": "5", "geom": "event",
+    "days": "'{2,9}'", "distance": "100", "n": "5", "geom": "event", "type": "'marauder'",
     "geometry[]": EVENTS, "geometry": POINT, "raster": SURFACE, "double precision": "1",
     "geography[]": f"ARRAY(SELECT ST_Transform(p, 4326) FROM unnest({EVENTS}) AS p)",
     "geoprof_event[]": DATED_EVENTS, "geoprof_place[]": NAMED_PLACES,
     "geography": f"ST_Transform({POINT}, 4326)", "bigint": "0"}
+
+# Where a function needs something else under a usual name.
+OWN = {"geoprof_backtest": {"source": f"$${SOLVED}$$"},
+       "geoprof_classify": {
+           "model": f"SELECT geoprof_calibrate(events, anchor, type) FROM ({SOLVED}) AS solved"}}
 
 # Optional arguments that keep a call quick.
 SMALL = {"cells": "400", "runs": "19", "trees": "10"}
@@ -60,7 +68,7 @@ class Function:
     def arguments(self):
         """Sound SQL for the required arguments, by name."""
         pairs = list(zip(self.names, self.types))
-        values = {name: REQUIRED.get(name) or REQUIRED[kind]
+        values = {name: OWN.get(self.name, {}).get(name) or REQUIRED.get(name) or REQUIRED[kind]
                   for name, kind in pairs[:self.required]}
         if "geom" in values and not self.is_aggregate:
             values["geom"] = REQUIRED[self.types[0]]

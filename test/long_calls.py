@@ -32,6 +32,9 @@ CASES = [
     ("fit_decay", "geoprof_fit_decay(distances)", "large"),
     ("bayes", "geoprof_bayes(events[1:100000], cells => 4000000)", "large"),
     ("forecast", "geoprof_forecast(events[1:100000], cells => 4000000)", "large"),
+    ("journeys", "geoprof_bayes(events[1:100], journeys => journeys, cells => 16000000)",
+     "large, journeys"),
+    ("backtest", "geoprof_backtest('SELECT * FROM solved')", "small"),
     ("mixture", "geoprof_mixture(events[1:2000])", "large"),
     ("network", "geoprof_network_surface(events[1:3000], 'TABLE lattice', 300)", "large"),
     ("report", "geoprof_report(events)", "large")]
@@ -52,6 +55,14 @@ def make_inputs(db):
         INSERT INTO noise SELECT geoprof_surface(events[1:50000], 20, 4, 4, cells => 4000000)
         FROM large;
         CREATE TABLE small AS SELECT events[1:30] FROM large;
+        CREATE TABLE journeys (journeys geometry[]);
+        ALTER TABLE journeys ALTER journeys SET STORAGE EXTERNAL;
+        INSERT INTO journeys
+        SELECT array_agg(ST_MakeLine(home, ST_Translate(home, 2e3 * random(), 2e3 * random())))
+        FROM large, unnest(events[1:200000]) AS home;
+        CREATE TABLE solved AS
+        SELECT geoprof_simulate(anchor, 8, 500, n) AS events, anchor, mod(n, 3) AS type
+        FROM large, unnest(events[1:600]) WITH ORDINALITY AS homes(anchor, n);
         CREATE TABLE lattice AS
         SELECT ST_Segmentize(line, 100) AS geom FROM generate_series(0, 20000, 100) AS d,
                unnest(ARRAY[ST_MakeLine(ST_Point(d, 0), ST_Point(d, 20000)),
