@@ -107,6 +107,14 @@ def test_mnnd_and_the_sum_keep_each_event_where_it_was_given(db):
     np.testing.assert_allclose(raster.scores, rossmo_exact(places, raster.xs, raster.ys, 300), 1e-5)
 
 
+def test_a_jackknife_of_near_duplicates_does_not_depend_on_their_order(db):
+    places = np.vstack([spiral(8, 500), nudged(spiral(8, 500), 9)])
+    forward, backward = (
+        db.rows(f"SELECT peak_shift, overlap FROM geoprof_jackknife({points(order, UTM)})")
+        for order in (places, places[::-1]))
+    assert forward == backward[::-1]
+
+
 def test_dense_real_data_is_not_merged(db, real_data):
     deaths = np.array([(row["x"], row["y"]) for row in read_csv("snow_deaths.csv")])
     assert db.value(f"SELECT geoprof_buffer({points(deaths)})") == pytest.approx(
@@ -154,6 +162,43 @@ def test_simulated_series_seldom_have_their_b_changed(db, pattern, shape, count,
                               pattern => '{pattern}') AS given, geoprof_clean(given) AS e""")
     print(f"{pattern}, shape {shape}, {count} events: b changed in {share:.1%}")
     assert share < most
+
+
+@pytest.mark.parametrize("name", ["trips", "phoenix"])
+def test_real_journeys_with_and_without_an_event_in_another_town(db, real_data, name):
+    db.load_csv(name, f"{name}_events.csv")
+    db.load_csv(f"{name}_homes", f"{name}_anchors.csv")
+    changed, ratio, *planted = db.row(f"""
+        WITH s AS (SELECT series::int, array_agg(ST_Point(e.x::float8, e.y::float8)) AS e,
+                          ST_Point(h.x::float8, h.y::float8) AS home
+                   FROM {name} AS e JOIN {name}_homes AS h USING (series) GROUP BY series, h.x, h.y
+                   HAVING count(DISTINCT (e.x, e.y)) > 4),
+        r AS (SELECT abs(b / geoprof_buffer(e) - 1) > 1e-9 AS changed, clean.search_area AS clean,
+                     (geoprof_evaluate(geoprof_surface(e, b, area => ST_Expand(
+                         ST_Collect(e), 1.25 * b)), home)).search_area AS with_all,
+                     ARRAY(SELECT search_area FROM unnest('{{30e3, 60e3}}'::float8[]) AS far,
+                           geoprof_evaluate(geoprof_surface(e || ST_Translate(
+                               cmd(e), far * cos(series), far * sin(series))), home)) AS spoilt
+              FROM s, LATERAL (SELECT mnnd(e, distinct_sites => true) / 2) AS plain(b),
+                   geoprof_evaluate(geoprof_surface(e), home) AS clean)
+        SELECT avg(changed::int) AS changed, exp(avg(ln(clean / with_all))) AS ratio,
+               avg((spoilt[1] < 1.5 * clean)::int) AS at_30,
+               avg((spoilt[2] < 1.5 * clean)::int) AS at_60 FROM r""")
+    print(f"{name}: b changed in {changed:.0%}, search area times {ratio:.2f}; within 1.5 times "
+          f"with an event 30 km off {planted[0]:.0%}, 60 km off {planted[1]:.0%}")
+    assert ratio < 1.05 and planted[0] > 0.7 and planted[1] > 0.95
+
+
+def test_repeats_at_a_far_site_are_outliers(db):
+    events = points([*spiral(12, 250), *[HOME + (30000, 0)] * 8], UTM)
+    assert db.column(f"SELECT is_outlier FROM geoprof_outliers({events})") == (
+        [False] * 12 + [True] * 8)
+
+
+@pytest.mark.parametrize("call", ["mnnd", "cmd", "geoprof_mean_center", "geoprof_centrography"])
+def test_a_statistic_that_counts_a_stray_says_so(db, call):
+    (notice,) = notices(db, f"SELECT {call}({points([*spiral(9, 250), HOME[::-1]], UTM)})")
+    assert "element 10 of events is a stray" in notice
 
 
 @pytest.mark.parametrize("second", [3, 10, 12])

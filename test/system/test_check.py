@@ -72,7 +72,7 @@ def test_the_odd_srid_is_blamed_even_when_it_comes_first(db, boston):
     ("ST_SetSRID(g, 123456)", "error", "wrong_srid"),
     ("ST_SetSRID(g, 4978)", "error", "wrong_srid"),
     ("ST_FlipCoordinates(g)", "warning", "swapped_axes"),
-    ("ST_Point(ST_Y(g) - 113, ST_Y(g), 4326)", "warning", "collinear"),
+    ("ST_Point(cos(1e3 * ST_X(g)) - 71, cos(1e3 * ST_X(g)) + 42, 4326)", "warning", "collinear"),
 ])
 def test_a_fault_of_the_whole_series_is_found(db, boston, change, severity, code):
     events = f"ARRAY(SELECT {change} FROM unnest(%s::geometry[]) AS g)"
@@ -108,6 +108,57 @@ def test_what_the_planner_would_say_becomes_a_row(db):
     assert problems(db, points(continent, 4326)) == [("info", "too_wide", None)]
     assert ("error", "no_grid", None) in problems(db, points(np.array(SQUARE) + 1e15))
     assert not db.notices
+
+
+def dated(changes):
+    """SQUARE as events R-1 to R-6, a week apart, with some fields replaced by SQL."""
+    events = []
+    for n, (x, y) in enumerate(SQUARE, 1):
+        fields = {"geom": f"ST_Point({4e5 + x}, {45e5 + y}, 32618)", "id": f"'R-{n}'",
+                  "occurred": f"date '2024-03-01' + {7 * n}", **changes.get(n, {})}
+        events.append("geoprof_event(" + ", ".join(f"{k} => {v}" for k, v in fields.items()) + ")")
+    return f"ARRAY[{', '.join(events)}]"
+
+
+@pytest.mark.parametrize("change, severity, code", [
+    ({"id": "'R-2'"}, "warning", "repeated_id"),
+    ({"occurred": "NULL::date"}, "warning", "missing_time"),
+    ({"occurred": "date 'infinity'"}, "warning", "missing_time"),
+    ({"until": "date '2024-03-01'"}, "error", "reversed_time"),
+    ({"occurred": "date '2023-03-29'"}, "warning", "far_time"),
+    ({"occurred": "date '1900-01-01'"}, "warning", "far_time"),
+    ({"until": "date '9999-12-31'"}, "warning", "far_time"),
+    ({"weight": "-1"}, "error", "bad_weight"),
+    ({"geom": "NULL::geometry"}, "warning", "missing"),
+    ({"geom": "ST_Point(0, 0, 32618)"}, "warning", "failed_geocode"),
+    ({"geom": "ST_Point(45e5, 4e5, 32618)"}, "error", "swapped_axes"),
+    ({"geom": "ST_Point(44e4, 45e5, 32618)"}, "warning", "far_site"),
+])
+def test_a_fault_in_any_field_is_named_by_its_id(db, change, severity, code):
+    found, _ = findings(db, dated({4: change}))
+    name = change.get("id", "R-4").strip("'")
+    assert found[:4] == (severity, code, 4, name)
+    assert f"(id {name})" in found.message
+
+
+def test_sound_or_absent_ids_and_times_draw_nothing(db):
+    assert problems(db, dated({})) == []
+    assert problems(db, dated(dict.fromkeys(
+        range(1, 7), {"id": "NULL::text", "occurred": "NULL::date"}))) == []
+    assert problems(db, dated({n: {"occurred": f"date '20{10 + 2 * n}-01-01'"}
+                               for n in range(1, 7)})) == []
+    assert problems(db, dated({}) + " || NULL::geoprof_event") == [("warning", "missing", 7)]
+
+
+def test_clean_keeps_every_field_of_the_sound_events(db):
+    more = {"until": "date '2024-06-01'", "weight": "2.5", "traits": """'{"entry": "door"}'"""}
+    pair = "'SRID=32618;MULTIPOINT({})'::geometry".format
+    dirty = {1: more, 2: {**more, "geom": pair("400100 4500000, 0 0")},
+             3: {"geom": "ST_Point(45e5, 4e5, 32618)"}}
+    clean = {1: more, 2: {**more, "geom": pair("400100 4500000")}}
+    cleaned, wanted = (db.column(f"SELECT e::text FROM (SELECT unnest({events})) AS u(e)")
+                       for events in (f"geoprof_clean({dated(dirty)})", dated(clean)))
+    assert cleaned == wanted[:2] + [None] + wanted[3:]
 
 
 def test_st_louis_as_published(db, real_data):

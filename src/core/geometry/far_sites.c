@@ -23,7 +23,7 @@
 #define LONE_SHARE 0.35 /* of all the other spacings together, and so of b */
 
 #define MOST_FAR_SHARE 0.1
-#define FOCUS_SHARE 0.05
+#define FOCUS_SHARE 0.02
 
 enum
 {

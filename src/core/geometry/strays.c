@@ -133,6 +133,11 @@ void mark_strays(Events *events, double spread)
     double gap = greater(STRAY_METRES, CUT_OFF_SPREADS * spread);
     MainRange range = main_range(events, gap);
     double zero_gap = 2 * range.finely_written > range.count ? STRAY_METRES : gap;
+    /* Distances over the earth are slow, and no site inside a small range can be remote. */
+    bool small =
+        2 * frame_distance(frame, METRIC_MANHATTAN, (Point){range.box.left, range.box.bottom},
+                           (Point){range.box.right, range.box.top}) <
+        reach;
     int *suspects = NEW(int, events->site_count);
     int count = 0;
 
@@ -144,7 +149,7 @@ void mark_strays(Events *events, double spread)
                        range.count >= LEAST_RANGE_SITES &&
                        find_slip(frame, range.box, spread, at) != SLIP_NONE;
 
-        if (slipped || metres_out(events, i) > reach)
+        if (slipped || ((outside > 0 || !small) && metres_out(events, i) > reach))
             suspects[count++] = i;
         host_tick_at((size_t)i);
     }

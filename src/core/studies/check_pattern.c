@@ -85,7 +85,7 @@ SeriesOutline plan_pattern(const Events *events, FindingSink sink)
     return pattern;
 }
 
-/* Its sites are to be freed. It has no items. */
+/* Unlike events_subset, it judges the rest no further. Its sites are to be freed. */
 static Events without_site(const Events *events, int left_out)
 {
     Events rest = {

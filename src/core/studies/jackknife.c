@@ -50,7 +50,7 @@ typedef struct
     atomic_int *steps; /* how many more zones hold each cell than the cell before it */
 } Tally;
 
-static Keyed *by_site_and_weight(const Events *events)
+static Keyed *by_point_and_weight(const Events *events)
 {
     size_t count = (size_t)events->count;
     Keyed *order = NEW(Keyed, count);
@@ -58,12 +58,18 @@ static Keyed *by_site_and_weight(const Events *events)
     for (size_t i = 0; i < count; i++)
         order[i] = (Keyed){events->items[i].weight, i};
     sort_keyed(order, count);
-    for (size_t i = 0; i < count; i++)
+    /* By their own coordinates, since the events of one site may be near-duplicates. */
+    for (int by_x = 0; by_x < 2; by_x++)
     {
-        order[i].key = events->items[order[i].index].site;
-        host_tick_at(i);
+        for (size_t i = 0; i < count; i++)
+        {
+            Point at = events->items[order[i].index].at;
+
+            order[i].key = by_x ? at.x : at.y;
+            host_tick_at(i);
+        }
+        sort_keyed(order, count);
     }
-    sort_keyed(order, count);
     return order;
 }
 
@@ -76,7 +82,7 @@ static bool are_twins(const Fit *fit, const Event *one, const Event *other)
 {
     const Particulars *all = fit->events->particulars;
 
-    if (one->site != other->site || one->weight != other->weight)
+    if (one->at.x != other->at.x || one->at.y != other->at.y || one->weight != other->weight)
         return false;
     return !all || fit_profile_plan(fit) ||
            (same_number(all[one->ordinal - 1].occurred, all[other->ordinal - 1].occurred) &&
@@ -95,7 +101,7 @@ static Jackknife jackknife_new(const Fit *fit, const Map *map)
                            .map = map,
                            .twins = NEW(Twins, events->count),
                            .twins_of = NEW(int, events->count)};
-    Keyed *order = by_site_and_weight(events);
+    Keyed *order = by_point_and_weight(events);
     const Event *last = NULL;
 
     for (size_t i = 0; i < (size_t)events->count; i++)
