@@ -20,5 +20,11 @@ RETURNS TABLE (origin int, destination int, distance float8)
 AS 'MODULE_PATHNAME', 'geoprof_network_distances'
 LANGUAGE c VOLATILE PARALLEL UNSAFE COST 10000;
 
-COMMENT ON FUNCTION geoprof_network_distances IS
-    'The distance along streets from each origin to each destination that it can reach';
+CALL geoprof_define_type('geoprof_network_distance', 'the distance along streets from one place to another', $$
+    origin int, destination int, distance float8, origin_id text, destination_id text
+$$);
+
+CALL geoprof_define_forms(
+    'geoprof_network_distances',
+    'The distance along streets from each origin to each destination that it can reach',
+    result => 'SETOF geoprof_network_distance');

@@ -44,7 +44,7 @@ static const Event *element_end(const Events *places, const Event *first)
 }
 
 /* Between multipoints, the shortest of the distances between their points. */
-static void add_rows_from(Rows *rows, const Event *first, const Event *end,
+static void add_rows_from(Rows *rows, const Events *origins, const Event *first, const Event *end,
                           const Events *destinations, const double *table)
 {
     const Event *last = destinations->items + destinations->count - 1;
@@ -64,10 +64,27 @@ static void add_rows_from(Rows *rows, const Event *first, const Event *end,
             row_int(rows, first->ordinal);
             row_int(rows, to->ordinal);
             row_float(rows, least);
+            if (rows->column < rows->description->natts)
+            {
+                row_text(rows, id_of(origins->particulars, first->ordinal));
+                row_text(rows, id_of(destinations->particulars, to->ordinal));
+            }
             row_end(rows);
         }
         least = INFINITY;
     }
+}
+
+/* Each point is measured from where it is, however near another. */
+static bool arg_ends(FunctionCallInfo fcinfo, const char *name, Events *places)
+{
+    Events judged;
+
+    if (!read_events(arg_datum(fcinfo, name), name, 0, &judged))
+        return false;
+    *places = events_in_frame(&judged.frame, judged.items, judged.count);
+    places->particulars = judged.particulars;
+    return true;
 }
 
 SQL_FUNCTION(geoprof_network_distances)
@@ -76,8 +93,7 @@ SQL_FUNCTION(geoprof_network_distances)
     Events origins;
     Events destinations;
 
-    if (!read_events(arg_datum(fcinfo, "origins"), "origins", 0, &origins) ||
-        !read_events(arg_datum(fcinfo, "destinations"), "destinations", 0, &destinations))
+    if (!arg_ends(fcinfo, "origins", &origins) || !arg_ends(fcinfo, "destinations", &destinations))
         return rows_result(&rows);
     require_srid(&origins.frame, destinations.frame.srid, "destinations");
     rows_require_count((double)origins.count * destinations.count);
@@ -89,7 +105,7 @@ SQL_FUNCTION(geoprof_network_distances)
          first = end)
     {
         end = element_end(&origins, first);
-        add_rows_from(&rows, first, end, &destinations, table);
+        add_rows_from(&rows, &origins, first, end, &destinations, table);
     }
     return rows_result(&rows);
 }

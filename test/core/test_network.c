@@ -221,7 +221,7 @@ TEST_ALLOCATIONS(a_profile_round_one_corner)
 
     Network network = network_build(&streets);
 
-    CHECK(network_surface(&network, &events, &options, &(GridOptions){&area, 20, 0}, SCALE_RAW,
+    CHECK(network_surface(&network, &events, &options, &(GridOptions){.area = &area, .cell_size = 20}, SCALE_RAW,
                           &surface));
     /* The sites are 160 apart, so b is 80. The one cell is 10 + 10 and 10 + 170 from them. */
     CHECK_NEAR(surface_at(&surface, 0) / (pow(160 - 20, -1.2) + pow(180, -1.2)), 1, 1e-6);

@@ -274,7 +274,7 @@ def test_rows_are_numbered_by_element(db):
 def test_thin_series_give_null(db):
     assert surface(db, TOWN, events=[(5, 5), (5, 5)]) is None
     assert db.value("SELECT geoprof_network_surface(NULL::geometry[], %s)", TOWN) is None
-    assert db.rows("SELECT * FROM geoprof_network_distances('{}', NULL, %s)", TOWN) == []
+    assert db.rows("SELECT * FROM geoprof_network_distances('{}'::geometry[], NULL, %s)", TOWN) == []
 
 
 def test_pieces_that_do_not_meet(db):
@@ -488,19 +488,15 @@ def test_new_york_agrees_with_pgrouting(db, new_york):
     ("nyc_edges", "cost, reverse_cost")], ids=["soho", "new york"])
 def test_no_place_on_a_real_one_way_dead_end_is_cut_off(db, soho, new_york, edges, costs):
     label_components(db, edges, costs)
-    # Those whose nearest sound street belongs to the largest component.
+    center, piece = db.row(f"""SELECT ARRAY[ST_StartPoint(geom)]::text, piece
+        FROM components JOIN {edges}_pieces USING (id) ORDER BY length DESC, id LIMIT 1""")
     stranded = db.value(f"""
-        SELECT array_agg(place)::text
-        FROM (SELECT ST_LineInterpolatePoint(geom, 0.5) AS place
-              FROM {edges} e JOIN {edges}_pieces USING (id)
-              WHERE share >= 0.01 AND NOT EXISTS (SELECT FROM components WHERE id = e.id)
-              ORDER BY md5(id::text) LIMIT 300) middles
-        WHERE (SELECT length FROM components WHERE length > 5000 ORDER BY geom <-> place LIMIT 1)
-              = (SELECT max(length) FROM components)""")
-    center = db.value("SELECT ARRAY[ST_StartPoint(geom)]::text FROM components "
-                      "ORDER BY length DESC, id LIMIT 1")
+        SELECT array_agg(ST_LineInterpolatePoint(geom, 0.5))::text
+        FROM {edges} e JOIN {edges}_pieces USING (id)
+        WHERE piece = %s AND NOT EXISTS (SELECT FROM components WHERE id = e.id AND length > 5000)
+        """, piece)
     count = db.value("SELECT cardinality(%s::geometry[])", stranded)
-    assert count > 10
+    assert count > 20
     for trip in (stranded, center), (center, stranded):
         assert count == db.value("SELECT count(*) FROM geoprof_network_distances("
                                  "%s::geometry[], %s::geometry[], %s)",

@@ -77,6 +77,12 @@ static double planned_cell(Point metres, const GridOptions *options, double buff
 Grid grid_plan(const Frame *frame, const GridOptions *options, Box default_area, double buffer)
 {
     Box box = options->area ? shape_extent(options->area) : default_area;
+
+    if (!options->area && options->within)
+        box = (Box){
+            greater(box.left, options->within->left), greater(box.bottom, options->within->bottom),
+            lesser(box.right, options->within->right), lesser(box.top, options->within->top)};
+
     Point metres = {(box.right - box.left) * frame->x_metres,
                     (box.top - box.bottom) * frame->y_metres};
 

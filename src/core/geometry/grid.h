@@ -23,6 +23,7 @@ typedef struct
     const Shape *area; /* polygons, already unwrapped */
     double cell_size;
     int cells;
+    const Box *within; /* what a model cuts its default area down to; it must overlap that */
 } GridOptions;
 
 typedef struct

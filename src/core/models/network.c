@@ -2,10 +2,9 @@
 
 #include "core/host/host.h"
 #include "core/host/limits.h"
+#include "core/models/network_plan.h"
 #include "core/network/search.h"
 #include "core/network/spots.h"
-
-#define MAX_WORK 1e11
 
 /* Cells are put on the network a band at a time, for a spot takes three times a score's memory. */
 #define BAND_CELLS 2e6
@@ -29,87 +28,24 @@ typedef struct
     size_t source_stride, target_stride;
 } DistanceTable;
 
-static void require_work(const Network *network, int searches, double targets)
-{
-    if (searches * (targets + network->cut.edge_count) > MAX_WORK)
-        host_fail(FAULT_LIMIT, "Use fewer places, cells or streets.",
-                  "%d searches of %d street edges for %.0f places each are past the limit of 1e11 "
-                  "steps",
-                  searches, network->cut.edge_count, targets);
-}
-
 static void warn_of_pieces(const Network *network, const Events *events, const Spot *spots)
 {
+    if (network->components.acyclic_share > WORRYING_SHARE)
+        host_remark(REMARK_WARNING, PIECES_HINT,
+                    "most journeys along these one-way streets have no way back");
     for (int i = 1; i < events->site_count; i++)
     {
         host_tick_at((size_t)i);
-        if (spot_piece(network, spots[i]) == spot_piece(network, spots[0]))
+        if (spot_component(network, spots[i]) == spot_component(network, spots[0]))
             continue;
         host_remark(REMARK_WARNING,
                     "An event adds nothing to cells that cannot reach it. " PIECES_HINT,
-                    "the events are on different pieces of the network: no street joins elements "
-                    "%d and %d",
-                    events->sites[0].ordinal, events->sites[i].ordinal);
+                    "the events are on different pieces of the network: no street leads both ways "
+                    "between %s and %s",
+                    event_name(events, events->sites[0].ordinal).text,
+                    event_name(events, events->sites[i].ordinal).text);
         return;
     }
-}
-
-static double length_of(double cost, double rate)
-{
-    if (cost / rate > MAX_COORDINATE)
-        host_fail(FAULT_RANGE, "b and a decay's lengths are in the unit of the streets' costs.",
-                  "a cost of %.6g goes farther than any map at %.6g a metre", cost, rate);
-    return cost / rate;
-}
-
-/* The grid is planned in metres, and a curve's lengths are all that it needs of the curve. */
-static Curve curve_in_metres(Curve curve, double rate)
-{
-    double *distances = NEW(double, curve.knots + 1);
-
-    for (int i = 0; i < curve.knots; i++)
-        distances[i] = length_of(curve.distances[i], rate);
-    curve.distances = distances;
-    curve.peak = length_of(curve.peak, rate);
-    curve.scale = length_of(curve.scale, rate);
-    return curve;
-}
-
-static bool plan_along_streets(const Network *network, const Events *events, const Spot *spots,
-                               const ProfileOptions *options, const GridOptions *grid_options,
-                               ProfilePlan *plan)
-{
-    double rate = network->median_rate;
-
-    if (rate < MIN_DISTANCE)
-        host_fail(FAULT_DATA, "Give each street its length or its travel time as cost.",
-                  "most of the streets cost nothing, so costs cannot be turned into lengths");
-    if (options->decay)
-    {
-        Curve decay = curve_in_metres(*options->decay, rate);
-        ProfileOptions in_metres = {.b = NAN, .metric = METRIC_EUCLIDEAN, .decay = &decay};
-        bool planned = profile_plan(events, &in_metres, grid_options, plan);
-
-        plan->curve = *options->decay;
-        return planned;
-    }
-
-    double b = options->b;
-
-    if (isnan(b))
-    {
-        require_work(network, events->site_count, events->site_count);
-        b = mean_nearest_route(network, spots, events->site_count) / 2;
-        if (!(b >= MIN_DISTANCE))
-            return false;
-    }
-
-    double metres = length_of(b, rate);
-
-    plan->map = profile_map(events, METRIC_EUCLIDEAN, grid_options, &metres, isnan(options->b),
-                            network->costed ? rate : 0);
-    plan->curve = curve_rossmo(metres == b / rate ? b : metres * rate, options->f, options->g);
-    return true;
 }
 
 /* The curve is 0 where there is no way: that adds nothing to a sum, and ends a product. */
@@ -220,12 +156,16 @@ bool network_surface(const Network *network, const Events *events, const Profile
     if (!grid_options->area || (!options->decay && isnan(options->b)))
         events_refuse_strays(events, !options->decay);
 
-    Spot *sites = spots_of_sites(network, events, "events");
+    Events exact = events_unmerged(events);
+    Spot *sites = spots_of_sites(network, &exact);
 
-    warn_of_pieces(network, events, sites);
-    if (!plan_along_streets(network, events, sites, options, grid_options, &plan))
+    /* A far site has its own notice, and the streets need not reach it. */
+    require_near_streets(network, &exact, sites,
+                         events->stray ? events->extent : events->usual_extent, "events");
+    warn_of_pieces(network, &exact, sites);
+    if (!network_plan(network, events, options, grid_options, &plan))
         return false;
-    require_work(network, events->site_count, (double)grid_cells(&plan.map.grid));
+    require_search_work(network, exact.site_count, (double)grid_cells(&plan.map.grid));
 
     Field field = profile_field(events, &plan);
     /* No distance is known yet, but wide sums hold any that a curve can. */
@@ -253,18 +193,20 @@ double *network_distances(const Network *network, const Events *origins, const E
 {
     size_t rows = (size_t)origins->site_count;
     size_t columns = (size_t)destinations->site_count;
-    Spot *from = spots_of_sites(network, origins, "origins");
-    Spot *to = spots_of_sites(network, destinations, "destinations");
+    Spot *from = spots_of_sites(network, origins);
+    Spot *to = spots_of_sites(network, destinations);
     DistanceTable table = {NULL, columns, 1};
     Routes routes = {from, to, (int)rows, columns, OUTWARD, fill_table, &table};
 
+    require_near_streets(network, origins, from, origins->extent, "origins");
+    require_near_streets(network, destinations, to, destinations->extent, "destinations");
     /* Search from the side that has fewer places. */
     if (columns < rows)
     {
         table = (DistanceTable){NULL, 1, columns};
         routes = (Routes){to, from, (int)columns, rows, INWARD, fill_table, &table};
     }
-    require_work(network, routes.source_count, (double)routes.target_count);
+    require_search_work(network, routes.source_count, (double)routes.target_count);
     table.distances = NEW(double, (rows * columns));
     routes_visit(network, &routes);
     host_free(to);

@@ -6,10 +6,6 @@
 #define PROHIBITIVE_RATE 99.0
 #define PROHIBITIVE_METRES 1000.0
 
-/* Besides a piece's largest component, one is large by its length or its share of that one's. */
-#define LARGE_METRES 10e3
-#define LARGE_SHARE 0.1
-
 /* Where large components hold less of a piece, its directions are too odd to go by. */
 #define LEAST_COVER 0.25
 
@@ -168,8 +164,7 @@ static void keep_large(const Edges *cut, const uint8_t *pieces, int *components,
     {
         PieceLengths *piece = &lengths[pieces[cut->edges[i].ends[0]]];
 
-        if (components[i] != DEAD_END &&
-            sizes[components[i]] >= lesser(LARGE_METRES, LARGE_SHARE * piece->largest))
+        if (components[i] != DEAD_END && is_district(sizes[components[i]], piece->largest))
             piece->covered += cut->edges[i].length;
         else
             components[i] = DEAD_END;

@@ -16,6 +16,12 @@ enum
     DEAD_END = -1
 };
 
+/* Whether streets that stand apart from the `largest` part are more than a car park or a campus. */
+static inline bool is_district(double metres, double largest)
+{
+    return metres >= lesser(10e3, largest / 10);
+}
+
 typedef struct
 {
     int *of_edges;         /* a number that the edges of one large component share, or DEAD_END */

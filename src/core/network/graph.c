@@ -4,7 +4,6 @@
 #include "core/host/sort.h"
 
 #define FRAGMENT_SHARE 0.01
-#define WORRYING_SHARE 0.25 /* of the length */
 
 #define JOINING_HINT                                                                               \
     "Lines join only where they share a vertex exactly, or a source or target. Node them with "    \
@@ -59,12 +58,15 @@ static uint8_t *find_pieces(Network *network)
     double *lengths = NEW_ZEROED(double, cut->junction_count);
     uint8_t *pieces = NEW(uint8_t, cut->junction_count);
     double total = 0;
+    double largest = 0;
     double lost = 0;
     uint8_t piece_count = 0;
 
     for (int i = 0; i < cut->edge_count; i++)
     {
-        lengths[root_of(parents, cut->edges[i].ends[0])] += cut->edges[i].length;
+        int root = root_of(parents, cut->edges[i].ends[0]);
+
+        largest = greater(largest, lengths[root] += cut->edges[i].length);
         total += cut->edges[i].length;
         host_tick_at((size_t)i);
     }
@@ -73,7 +75,7 @@ static uint8_t *find_pieces(Network *network)
     {
         if (parents[i] != i)
             pieces[i] = pieces[parents[i]];
-        else if (lengths[i] >= FRAGMENT_SHARE * total)
+        else if (lengths[i] >= FRAGMENT_SHARE * total && is_district(lengths[i], largest))
             pieces[i] = piece_count++;
         else
         {
@@ -235,20 +237,15 @@ Network network_build(Streets *streets)
 
 void network_remark(const Network *network)
 {
-    const Components *components = &network->components;
-
     if (network->fragment_share > WORRYING_SHARE)
         host_remark(REMARK_WARNING, JOINING_HINT,
                     "left out %.0f%% of the streets' length, which is in %d unjoined fragments",
                     100 * network->fragment_share, network->fragment_count);
-    if (components->dead_end_share > WORRYING_SHARE)
+    if (network->components.dead_end_share > WORRYING_SHARE)
         host_remark(REMARK_WARNING, DIRECTIONS_HINT,
                     "%.0f%% of the streets' length cannot be both reached and left, so no place is "
                     "put on it",
-                    100 * components->dead_end_share);
-    if (components->acyclic_share > WORRYING_SHARE)
-        host_remark(REMARK_WARNING, DIRECTIONS_HINT,
-                    "most journeys along these one-way streets have no way back");
+                    100 * network->components.dead_end_share);
 }
 
 Box network_extent(const Network *network, const Frame *frame)

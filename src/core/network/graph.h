@@ -7,6 +7,9 @@
 #include "core/network/components.h"
 #include "core/network/snap.h"
 
+/* A network gets a warning if more than this share of its length is of little use. */
+#define WORRYING_SHARE 0.25
+
 enum
 {
     MAX_PIECES = 101 /* each holds at least 1% of the length */

@@ -6,6 +6,7 @@
 /* Spots this share of an edge apart are one, lest rounding send a journey round a one-way block. */
 #define SAME_SPOT 1e-9
 
+#define MAX_WORK 1e11
 #define NANOSECONDS_A_JUNCTION 60.0
 
 enum
@@ -56,6 +57,15 @@ typedef struct
     int *firsts, *nexts;
     double *nearest;
 } Neighbours;
+
+void require_search_work(const Network *network, int searches, double targets)
+{
+    if (searches * (targets + network->cut.edge_count) > MAX_WORK)
+        host_fail(FAULT_LIMIT, "Use fewer places, cells or streets.",
+                  "%d searches of %d street edges for %.0f places each are past the limit of 1e11 "
+                  "steps",
+                  searches, network->cut.edge_count, targets);
+}
 
 static inline void reach(PathSearch *search, int junction, double cost)
 {
@@ -301,12 +311,10 @@ static void find_nearest(void *context, int index)
     job->nearest[index] = nearest;
 }
 
-double mean_nearest_route(const Network *network, const Spot *spots, int count)
+double *nearest_routes(const Network *network, const Spot *spots, int count)
 {
     Neighbours job = {network, spots, NEW_ZEROED(int, network->cut.junction_count),
                       NEW(int, 2 * count), NEW(double, count)};
-    double total = 0;
-    int reached = 0;
 
     for (int i = 0; i < 2 * count; i++)
     {
@@ -318,14 +326,7 @@ double mean_nearest_route(const Network *network, const Spot *spots, int count)
     }
     parallel_for(count, (NANOSECONDS_A_JUNCTION + count) * network->cut.junction_count,
                  find_nearest, &job);
-    for (int i = 0; i < count; i++)
-        if (isfinite(job.nearest[i]))
-        {
-            total += job.nearest[i];
-            reached++;
-        }
-    host_free(job.nearest);
     host_free(job.nexts);
     host_free(job.firsts);
-    return reached ? total / reached : (double)NAN;
+    return job.nearest;
 }

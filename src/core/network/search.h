@@ -32,7 +32,10 @@ typedef struct
 
 void routes_visit(const Network *network, const Routes *routes);
 
-/* The mean distance from a spot to its nearest other, among those that reach one; NaN if none. */
-double mean_nearest_route(const Network *network, const Spot *spots, int count);
+/* The distance from each spot to its nearest other. INFINITY if it can reach none. */
+double *nearest_routes(const Network *network, const Spot *spots, int count);
+
+/* Refuses so many searches, for so many targets each, if they are past the limit. */
+void require_search_work(const Network *network, int searches, double targets);
 
 #endif

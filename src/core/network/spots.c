@@ -41,41 +41,51 @@ static void snap_sites(void *context, int block)
                          flat_place(job->network, job->sites[i].at), spot.segment);
 }
 
-static void judge_gap(const Network *network, const Site *site, double gap, const char *name)
+Spot *spots_of_sites(const Network *network, const Events *events)
+{
+    Snapping job = {.network = network, .sites = events->sites};
+
+    job.count = (size_t)events->site_count;
+    job.spots = NEW(Spot, job.count);
+    parallel_for((int)(job.count / SNAP_BLOCK + 1), 1000 * (double)job.count, snap_sites, &job);
+    return job.spots;
+}
+
+void require_near_streets(const Network *network, const Events *events, const Spot *spots,
+                          Box judged, const char *name)
 {
     Box extent = network->tree.boxes[network->tree.top][0];
     double diagonal = hypot(extent.right - extent.left, extent.top - extent.bottom);
-    Point at = frame_wrap(&network->frame, site->at);
+    const Site *farthest = events->sites;
+    double gap = 0;
+
+    for (int i = 0; i < events->site_count; i++)
+    {
+        Point at = events->sites[i].at;
+
+        if (spots[i].gap > gap && at.x >= judged.left && at.x <= judged.right &&
+            at.y >= judged.bottom && at.y <= judged.top)
+        {
+            farthest = &events->sites[i];
+            gap = spots[i].gap;
+        }
+        host_tick_at((size_t)i);
+    }
+
+    Point at = frame_wrap(&events->frame, farthest->at);
+    ElementName element = element_name(events->particulars, farthest->ordinal, name);
 
     if (gap > clamped(LONG_GAP, diagonal / 4, diagonal))
         host_fail(
             FAULT_DATA,
             "Check its coordinates, and that streets covers it with lines that join the rest.",
-            "element %d of %s, at (%.10g, %.10g), is far outside the network: %.6g%s from "
-            "the nearest street",
-            site->ordinal, name, at.x, at.y, gap, network->frame.srid ? " m" : "");
+            "%s, at (%.10g, %.10g), is far outside the network: %.6g%s from the nearest street",
+            element.text, at.x, at.y, gap, network->frame.srid ? " m" : "");
     if (gap > LONG_GAP && network->frame.srid)
         host_remark(REMARK_WARNING,
                     "That part of each journey is taken as a straight line. Check that streets "
                     "covers it with lines that join the rest.",
-                    "element %d of %s is %.0f m from the nearest street", site->ordinal, name, gap);
-}
-
-Spot *spots_of_sites(const Network *network, const Events *events, const char *name)
-{
-    Snapping job = {.network = network, .sites = events->sites};
-    size_t farthest = 0;
-
-    job.count = (size_t)events->site_count;
-    job.spots = NEW(Spot, job.count);
-    parallel_for((int)(job.count / SNAP_BLOCK + 1), 1000 * (double)job.count, snap_sites, &job);
-    for (size_t i = 0; i < job.count; i++)
-    {
-        farthest = job.spots[i].gap > job.spots[farthest].gap ? i : farthest;
-        host_tick_at(i);
-    }
-    judge_gap(network, &events->sites[farthest], job.spots[farthest].gap, name);
-    return job.spots;
+                    "%s is %.0f m from the nearest street", element.text, gap);
 }
 
 /* A cell's place in its tile when the tile is walked quarter by quarter (Morton order). */

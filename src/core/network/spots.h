@@ -8,8 +8,11 @@
 #include "core/geometry/grid.h"
 #include "core/network/graph.h"
 
-/* A spot for each site. Fails if one is far outside the network; `name` is their argument. */
-Spot *spots_of_sites(const Network *network, const Events *events, const char *name);
+Spot *spots_of_sites(const Network *network, const Events *events);
+
+/* Fails if a site within `judged` is far outside the network. `name` is their argument. */
+void require_near_streets(const Network *network, const Events *events, const Spot *spots,
+                          Box judged, const char *name);
 
 /* A spot for each cell of these rows that is in the map's area, in order. */
 Spot *spots_of_cells(const Network *network, const Map *map, int first_row, int rows,
