@@ -119,6 +119,9 @@ def test_dense_real_data_is_not_merged(db, real_data):
     deaths = np.array([(row["x"], row["y"]) for row in read_csv("snow_deaths.csv")])
     assert db.value(f"SELECT geoprof_buffer({points(deaths)})") == pytest.approx(
         half_spacing(np.unique(deaths, axis=0)))
+    twice = np.vstack([deaths, nudged(deaths, 0.3)])
+    assert db.value(f"SELECT geoprof_buffer({points(twice)})") == pytest.approx(
+        half_spacing(np.unique(deaths, axis=0)), rel=0.05)
     db.load_csv("st_louis", "st_louis.csv")
     city = db.rows("SELECT DISTINCT x::float8, y::float8 FROM st_louis WHERE x::float8 <> 0")
     sites = db.value(f"SELECT sites FROM geoprof_centrography({points(city, 102696)})")
@@ -152,7 +155,7 @@ def test_a_far_event_still_counts(db):
 
 
 @pytest.mark.parametrize("pattern, shape, most", [
-    ("uniform", 3, 0.02), ("bulls_eye", 3, 0.04), ("bulls_eye", 2, 0.2)])
+    ("uniform", 3, 0.01), ("bulls_eye", 3, 0.02), ("bulls_eye", 2, 0.1)])
 @pytest.mark.parametrize("count", [10, 26])
 def test_simulated_series_seldom_have_their_b_changed(db, pattern, shape, count, most):
     share = db.value(f"""

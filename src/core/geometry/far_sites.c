@@ -11,8 +11,8 @@
 #include "core/host/sort.h"
 
 /* Another town is at least this far away, unless the series is very much smaller. */
-#define TOWN_METRES 10e3
-#define ANY_SCALE_SPREADS 20
+#define TOWN_METRES 8e3
+#define ANY_SCALE_SPREADS 16
 
 #define GAP_SPREADS 6
 #define GAP_RATIO 2

@@ -3,8 +3,8 @@
  * a city, and is the next door on Snow's map. So sites merge only within a tolerance at which
  * chance explains about 1% of the close pairs. Among sites scattered with a median spacing m, a
  * share ln 2 (t / m)^2 have a neighbour within t. If a share q do, t may be sqrt(q) m / 8, where m
- * is measured to the nearest site beyond t. Both q and m shrink with t, so lowering t until it
- * obeys finds the largest such tolerance. They are measured on a sample, which keeps a clean
+ * is measured to the nearest site beyond t. Both q and m shrink with t, so t is lowered until it
+ * obeys. They are measured on a sample, which keeps a clean
  * series cheap, and a site joins only a group's first site, so that no chain can form.
  */
 #include "core/geometry/near_duplicates.h"
@@ -14,6 +14,8 @@
 #include "core/host/sort.h"
 
 #define SPACING_SHARE 0.125
+#define ONE_PAIR_SHARE 0.045 /* a lone pair is weak evidence */
+#define MANY_PAIRS_SHARE 0.3 /* and a copy of most sites is overwhelming */
 
 /* Two geocoders seldom disagree by more. SRID 0's unit is taken for a metre. */
 #define MOST_METRES 60.0
@@ -30,7 +32,8 @@ enum
     SAMPLE_SITES = 128,
     MOST_COPIES = 4, /* more make a crowd */
     MOST_LAYERS = 4,
-    MOST_TRIALS = 8
+    MOST_TRIALS = 12,
+    MANY_CLOSE_SITES = 16
 };
 
 /* Distances are squared. */
@@ -66,6 +69,13 @@ static Surroundings surroundings_of(const Events *events, int site, double toler
     return found;
 }
 
+static double spacing_share(size_t close, size_t sample)
+{
+    if (close <= 2)
+        return ONE_PAIR_SHARE;
+    return close >= MANY_CLOSE_SITES && 2 * close >= sample ? MANY_PAIRS_SHARE : SPACING_SHARE;
+}
+
 /* The most that the pairs within `tolerance` justify; `*usual_gap` is their median distance. */
 static double justified_tolerance(const Events *events, double tolerance, double *usual_gap)
 {
@@ -91,17 +101,17 @@ static double justified_tolerance(const Events *events, double tolerance, double
         return 0;
 
     double spacing = sqrt(select_rank(spacings, sample, sample / 2));
-    double most = 2 * crowded <= close      ? MOST_METRES
-                  : events->frame.srid != 0 ? CROWD_METRES
-                                            : lesser(CROWD_METRES, CROWD_SPACING_SHARE * spacing);
-
     double strength = sqrt((double)close / (double)sample);
-
+    bool unit_known = events->frame.srid != 0;
     /* In an unknown unit the limit in metres may never bite, so a rare pair must be closer. */
-    if (events->frame.srid == 0)
-        spacing *= strength;
+    double by_chance = spacing_share(close, sample) * spacing * (unit_known ? 1 : strength);
+    double justified = strength * lesser(MOST_METRES, by_chance);
+    double for_crowd =
+        strength * lesser(CROWD_METRES, unit_known ? by_chance : CROWD_SPACING_SHARE * spacing);
+
     *usual_gap = sqrt(select_rank(gaps, close, close / 2));
-    return strength * lesser(most, SPACING_SHARE * spacing);
+    /* A crowd may thin out at a smaller tolerance, so the next trial must not skip that. */
+    return 2 * crowded <= close ? justified : lesser(justified, greater(for_crowd, tolerance / 4));
 }
 
 /* In metres; 0 if there are no near-duplicates. */
