@@ -214,6 +214,11 @@ def test_a_second_focus_is_mapped(db, second, shift):
     assert search_area(db, "geoprof_mixture", events, HOME + shift) < 2e6
 
 
+def test_a_large_second_focus_is_kept_and_a_lone_stray_beside_it_is_not(db):
+    places = [*spiral(9000, 8), *spiral(6000, 8, HOME + (160e3, 0)), HOME - (0, 300e3)]
+    assert dropped(db, points(places, UTM)) == [15001]
+
+
 def test_a_second_focus_may_mirror_the_first_across_greenwich(db):
     assert dropped(db, points([*spiral(12, 0.002, (-1.1, 52)), *spiral(9, 0.002, (1.1, 52))],
                               4326)) == []

@@ -30,6 +30,7 @@ enum
     LEAST_USUAL_SITES = 3,
     MOST_LONE_SITES = 1000, /* among more, one site barely moves b */
     SAMPLE_SITES = 512,
+    MOST_COUNTED_SITES = 4096, /* more are sampled, which keeps the count linear */
     MOST_ROUNDS = 3
 };
 
@@ -72,23 +73,27 @@ void events_settle_usual(Events *events)
 
 int *count_company(const Events *events, const int *outlying, int count, Point center)
 {
-    Point *places = NEW(Point, count);
-    int *company = NEW(int, count);
-
-    for (int i = 0; i < count; i++)
-        places[i] = events->sites[outlying[i]].at;
-
     const Frame *frame = &events->frame;
-    NeighbourIndex *index = neighbour_index(frame, METRIC_EUCLIDEAN, places, sizeof *places, count);
+    int stride = 1 + count / MOST_COUNTED_SITES;
+    Point *sample = NEW(Point, count / stride + 1);
+    int *company = NEW(int, count);
+    int size = 0;
+
+    for (int i = 0; i < count; i += stride)
+        sample[size++] = events->sites[outlying[i]].at;
+
+    NeighbourIndex *index = neighbour_index(frame, METRIC_EUCLIDEAN, sample, sizeof *sample, size);
 
     for (int i = 0; i < count; i++)
     {
-        company[i] = neighbours_count(
-            index, places[i], frame_distance(frame, METRIC_EUCLIDEAN, center, places[i]) / 4);
+        Point at = events->sites[outlying[i]].at;
+        double radius = frame_distance(frame, METRIC_EUCLIDEAN, center, at) / 4;
+
+        company[i] = 1 + stride * (neighbours_count(index, at, radius) - (i % stride == 0));
         host_tick();
     }
     neighbour_index_free(index);
-    host_free(places);
+    host_free(sample);
     return company;
 }
 
