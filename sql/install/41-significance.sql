@@ -26,5 +26,6 @@ CALL geoprof_define_type('geoprof_chance_test', 'a row of geoprof_significance',
 $$);
 CALL geoprof_define_forms(
     'geoprof_significance',
-    'Monte Carlo tests of a series against sites scattered at random',
-    options => 'model jsonb DEFAULT NULL', result => 'SETOF geoprof_chance_test');
+    'Monte Carlo tests of a series against random ones, from a background or from uniform ground',
+    options => 'model jsonb DEFAULT NULL, background geoprof_event[] DEFAULT NULL',
+    result => 'SETOF geoprof_chance_test');

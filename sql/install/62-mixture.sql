@@ -8,7 +8,8 @@ RETURNS raster AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 1000
 
 CALL geoprof_define_forms(
     'geoprof_mixture',
-    'the probability density of the sources of a series, however many there are');
+    'the probability density of the sources of a series, however many there are',
+    options => 'background geoprof_event[] DEFAULT NULL');
 
 CALL geoprof_define_type('geoprof_source', 'a row of geoprof_sources', $$
     ordinal int, source int, probability float8, geom geometry(Point)
@@ -24,4 +25,4 @@ $$);
 CALL geoprof_define_forms(
     'geoprof_sources',
     'for each event, its likeliest source, how sure that is, and where the source lies',
-    result => 'SETOF geoprof_event_source');
+    options => 'background geoprof_event[] DEFAULT NULL', result => 'SETOF geoprof_event_source');

@@ -5,6 +5,7 @@
 
 #include "core/models/sources.h"
 #include "pg/common/arguments.h"
+#include "pg/common/background_reader.h"
 #include "pg/common/event_reader.h"
 #include "pg/common/geometry.h"
 #include "pg/common/model_reader.h"
@@ -13,7 +14,7 @@
 
 SQL_FUNCTION(geoprof_mixture)
 {
-    MixtureOptions options = {arg_positive(fcinfo, "sigma"), arg_seed(fcinfo)};
+    MixtureOptions options = {arg_positive(fcinfo, "sigma"), arg_seed(fcinfo), NULL};
     ModelRequest request;
     Surface surface;
 
@@ -25,6 +26,7 @@ SQL_FUNCTION(geoprof_mixture)
         grid_plan(&request.events.frame, &request.grid, box_empty(), NAN);
     else
         events_refuse_strays(&request.events, false);
+    options.background = arg_background(fcinfo, &request.events);
     if (!model_surface(request.model, &request.events, &request.grid, SCALE_RELATIVE, &surface))
         PG_RETURN_NULL();
     return raster_from_surface(&surface);
@@ -32,12 +34,15 @@ SQL_FUNCTION(geoprof_mixture)
 
 SQL_FUNCTION(geoprof_sources)
 {
-    double sigma = arg_positive(fcinfo, "sigma");
+    MixtureOptions options = {arg_positive(fcinfo, "sigma"), arg_seed(fcinfo), NULL};
     Rows rows = rows_begin(fcinfo);
     Events events;
     Mixture mixture;
 
-    if (!arg_events(fcinfo, &events) || !mixture_fit(&events, sigma, arg_seed(fcinfo), &mixture))
+    if (!arg_events(fcinfo, &events))
+        return rows_result(&rows);
+    options.background = arg_background(fcinfo, &events);
+    if (!mixture_fit(&events, &options, &mixture))
         return rows_result(&rows);
 
     const Attribution *attributions = mixture_sources(&mixture);

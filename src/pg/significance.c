@@ -2,6 +2,7 @@
 
 #include "core/studies/significance.h"
 #include "pg/common/arguments.h"
+#include "pg/common/background_reader.h"
 #include "pg/common/event_reader.h"
 #include "pg/common/function.h"
 #include "pg/common/geometry.h"
@@ -50,6 +51,7 @@ SQL_FUNCTION(geoprof_significance)
     if (arg_point(fcinfo, "anchor", &request.events.frame, &anchor))
         options.anchor = &anchor;
     request.grid.area = dissolve_area(request.grid.area);
+    options.background = arg_background(fcinfo, &request.events);
     chance_require_size(&request.events, options.runs);
     if (!model_fit(request.model, &request.events, &fit))
         return rows_result(&rows);

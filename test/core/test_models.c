@@ -7,7 +7,6 @@
 #include "core/models/decay.h"
 #include "core/models/kernel_density.h"
 #include "core/models/simplex.h"
-#include "core/models/sources.h"
 
 static const Point two_groups[] = {{0, 0}, {30, 10}, {-10, 25}, {1000, 0}, {1020, -30}};
 
@@ -141,60 +140,4 @@ TEST_ALLOCATIONS(one_series_leaves_the_model_near_the_default)
     BayesModel model = calibrate(&casebook, NULL);
 
     CHECK(model.series == 1 && fabs(log(model.anchor.width / default_model.anchor.width)) < 1.5);
-}
-
-TEST(two_groups_have_two_sources)
-{
-    Events events = plain_events(two_groups, 5);
-    Mixture mixture;
-
-    CHECK(mixture_fit(&events, 30, 0, &mixture));
-
-    const Attribution *sites = mixture_sources(&mixture);
-    Fit fit = {mixture_model(NULL), &events, &mixture};
-    Map map = fit_plan_map(&fit, &(GridOptions){.cells = 400});
-    Surface surface = fit_fill(&fit, &map, SCALE_RELATIVE);
-
-    CHECK(sites[0].source == 1 && sites[2].source == 1 && sites[4].source == 2);
-    CHECK(hypot(sites[4].at.x - 1010, sites[4].at.y + 15) < 2);
-    CHECK(surface_range(&surface).high == 1);
-}
-
-TEST_ALLOCATIONS(a_lone_site_is_its_own_source)
-{
-    Events events = plain_events(two_groups + 3, 1);
-    Mixture mixture;
-
-    CHECK(mixture_fit(&events, 30, 0, &mixture));
-
-    Attribution site = *mixture_sources(&mixture);
-
-    CHECK(site.source == 1 && site.probability == 1 && site.at.x == 1000);
-}
-
-TEST_ALLOCATIONS(sigma_is_inferred_from_the_sites)
-{
-    Events events = plain_events(two_groups + 2, 2);
-    Mixture mixture;
-
-    CHECK(mixture_fit(&events, NAN, 0, &mixture));
-    CHECK(mixture.sigma * mixture.unit > 500 && mixture.sigma * mixture.unit < 5000);
-}
-
-/* From given draws, so that the ticks that are cancelled in turn are the map's own. */
-TEST_ALLOCATIONS(one_draw_is_mapped)
-{
-    Events events = plain_events(two_groups, 2);
-    const Point places[] = {{-0.5, 0}, {0.5, 0}};
-    Mixture mixture = {&events,
-                       events.frame,
-                       30,
-                       {places, 2, 0.1, 0},
-                       {1, 2, (uint16_t[]){0, 1}, (int[]){2}, (double[]){0.1}},
-                       0.1};
-    Fit fit = {mixture_model(NULL), &events, &mixture};
-    Map map = fit_plan_map(&fit, &(GridOptions){.cells = 100});
-    Surface surface = fit_fill(&fit, &map, SCALE_RELATIVE);
-
-    CHECK(surface_range(&surface).high == 1);
 }

@@ -4,20 +4,11 @@ import numpy as np
 import pytest
 
 from backtest import score_at
+from mixtures import best_cells, groupings, misplaced, overlap
 from support import plane_distances, points, read_csv
 
 FEW = np.array([(0, 0), (400, 250), (-150, 600), (1900, 900), (2500, 300), (1100, -500)], float)
 SOURCES = np.array([(0, 0), (7000, 1000), (2500, 6500)], float)
-
-
-def groupings(items):
-    if not items:
-        yield []
-        return
-    for rest in groupings(items[1:]):
-        yield [[items[0]], *rest]
-        for i, group in enumerate(rest):
-            yield [*rest[:i], [items[0], *group], *rest[i + 1:]]
 
 
 def exact_surface(events, sigma, xs, ys):
@@ -58,20 +49,11 @@ def sources_of(db, events, sigma=None):
                        FROM geoprof_sources({points(events)}, %s)""", sigma)
 
 
-def best_cells(scores, share):
-    ranked = np.sort(scores, axis=None)[::-1]
-    return scores >= ranked[np.searchsorted(np.cumsum(ranked), share * ranked.sum())]
-
-
-def overlap(a, b):
-    return (a & b).sum() / (a | b).sum()
-
-
 @pytest.mark.parametrize("sigma", [300, 700, None])
 def test_the_surface_agrees_with_enumeration(db, sigma):
     raster = db.raster(f"geoprof_mixture({points(FEW)}, %s, cells => 6000)", sigma)
     exact = exact_surface(FEW, sigma, raster.xs, raster.ys)
-    assert np.abs(raster.scores / raster.scores.sum() - exact / exact.sum()).sum() / 2 < 0.02
+    assert misplaced(raster.scores, exact) < 0.02
 
 
 @pytest.mark.parametrize("sources", [1, 2, 3])

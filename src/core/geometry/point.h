@@ -33,6 +33,11 @@ static inline double clamped(double value, double low, double high)
     return lesser(greater(value, low), high);
 }
 
+static inline double squared_gap(Point a, Point b)
+{
+    return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
+}
+
 static inline Box box_empty(void)
 {
     return (Box){INFINITY, INFINITY, -INFINITY, -INFINITY};

@@ -1,13 +1,14 @@
 /*
  * A series with an unknown number of sources: where they are, and which events belong to which.
- * Sites are grouped, not events, since exact repeats would prove that sigma is 0. Every event then
- * counts toward the weight and the place of its source.
+ * Addresses that could have been anywhere go to the Dirichlet process sampler. Counts at traps or
+ * on a lattice, and anything with a background, go to the count sampler.
  */
 #ifndef GEOPROF_MIXTURE_H
 #define GEOPROF_MIXTURE_H
 
-#include "core/models/dirichlet.h"
+#include "core/models/count_sampler.h"
 #include "core/models/model.h"
+#include "core/models/site_layout.h"
 
 enum
 {
@@ -16,39 +17,30 @@ enum
 
 typedef struct
 {
+    double sigma; /* in metres, or NaN to infer it, for which it needs two distinct places */
+    int64_t seed;
+    const Background *background; /* NULL, or pooled with the very events that are fitted */
+} MixtureOptions;
+
+typedef struct
+{
     const Events *events;
     Frame frame; /* its middle is the sites' mean centre */
     double unit; /* metres: the standard deviation of the prior on a source */
-    MixtureData data;
+    LayoutKind layout;
+    Survey survey; /* no effort unless it is known where events could have been recorded */
     Draws draws;
     double sigma; /* the draws' mean, in units */
 } Mixture;
 
-/* The events of one source. */
-typedef struct
-{
-    Point sum;
-    int events, sites;
-} Brood;
+/* False if the series is too thin. May be called inside a task. */
+bool mixture_fit(const Events *events, const MixtureOptions *options, Mixture *mixture);
 
-/* `sigma` is in metres, or NaN to infer it, for which it needs two distinct sites. */
-bool mixture_fit(const Events *events, double sigma, int64_t seed, Mixture *mixture);
-
-typedef struct
-{
-    double sigma; /* as in mixture_fit */
-    int64_t seed;
-} MixtureOptions;
+/* From the events' coordinates to the mixture's plane, and back. */
+Point mixture_place(const Mixture *mixture, Point at);
+Point mixture_point(const Mixture *mixture, Point place);
 
 /* The density of the source of an event picked at random. It borrows the options. */
 Model mixture_model(const MixtureOptions *options);
-
-void brood_add(Brood *brood, const Mixture *mixture, int site);
-
-/* Every event draws the source toward it, but only distinct sites make it surer. */
-Belief brood_belief(Brood brood, double sigma);
-
-/* A place on the mixture's plane, in the events' coordinates. */
-Point mixture_point(const Mixture *mixture, Point place);
 
 #endif

@@ -13,7 +13,8 @@
 enum
 {
     CANDIDATES = 64,
-    WITNESSES = 128
+    WITNESSES = 128,
+    LIKENESS_POWER = 8
 };
 
 /* A draw's sites, group by group. */
@@ -38,9 +39,9 @@ typedef struct
 
 static void fill_roster(Roster *roster, const Draws *draws, int draw)
 {
-    const uint16_t *labels = draw_labels(draws, draw);
+    const uint16_t *labels = draws->items[draw].labels;
 
-    roster->groups = draws->groups[draw];
+    roster->groups = draws->items[draw].count;
     memset(roster->starts, 0, sizeof roster->starts);
     for (int i = 0; i < draws->sites; i++)
         roster->starts[labels[i] + 2]++;
@@ -52,11 +53,11 @@ static void fill_roster(Roster *roster, const Draws *draws, int draw)
 
 static void find_overlap(const Roster *roster, const Draws *draws, int draw, Overlap *overlap)
 {
-    const uint16_t *labels = draw_labels(draws, draw);
+    const uint16_t *labels = draws->items[draw].labels;
     int counts[MAX_SOURCES];
 
-    memset(counts, 0, (size_t)draws->groups[draw] * sizeof *counts);
-    memset(overlap->of_draw, 0, (size_t)draws->groups[draw] * sizeof(Match));
+    memset(counts, 0, (size_t)draws->items[draw].count * sizeof *counts);
+    memset(overlap->of_draw, 0, (size_t)draws->items[draw].count * sizeof(Match));
     overlap->joint = 0;
     for (int group = 0; group < roster->groups; group++)
     {
@@ -106,59 +107,86 @@ static int typical_draw(const Draws *draws, Roster *roster, Overlap *overlap)
     return best;
 }
 
-/* For each site and each of the roster's groups, the draws that put the site in its match. */
-static uint16_t *count_votes(const Draws *draws, const Roster *roster, Overlap *overlap)
+/* What the draws say of the roster's groups. */
+typedef struct
+{
+    uint16_t *votes;   /* for each site and group, the draws that put the site in its match */
+    Component *places; /* for each group, the mean of its matches */
+} Tally;
+
+/* A match with many other sites is another source as well, and says little of this one's place. */
+static void tally_places(Tally *tally, const Roster *roster, const Draw *draw, int sites,
+                         const Overlap *overlap)
+{
+    int sizes[MAX_SOURCES];
+
+    memset(sizes, 0, (size_t)draw->count * sizeof *sizes);
+    for (int site = 0; site < sites; site++)
+        sizes[draw->labels[site]]++;
+    for (int group = 0; group < roster->groups; group++)
+    {
+        Match match = overlap->of_roster[group];
+        int size = roster->starts[group + 1] - roster->starts[group];
+
+        if (size == 0)
+            continue;
+
+        double jaccard = (double)match.shared / (size + sizes[match.group] - match.shared);
+
+        tally->places[group] =
+            components_merged(tally->places[group], (Component){draw->components[match.group].mean,
+                                                                0, pow(jaccard, LIKENESS_POWER)});
+    }
+}
+
+static Tally tally_draws(const Draws *draws, const Roster *roster, Overlap *overlap)
 {
     size_t groups = (size_t)roster->groups;
-    uint16_t *votes = NEW_ZEROED(uint16_t, (size_t)draws->sites * groups);
+    Tally tally = {NEW_ZEROED(uint16_t, (size_t)draws->sites * groups),
+                   NEW_ZEROED(Component, groups)};
 
     for (int draw = 0; draw < draws->count; draw++)
     {
-        const uint16_t *labels = draw_labels(draws, draw);
+        const uint16_t *labels = draws->items[draw].labels;
 
         find_overlap(roster, draws, draw, overlap);
+        tally_places(&tally, roster, &draws->items[draw], draws->sites, overlap);
         for (size_t site = 0; site < (size_t)draws->sites; site++)
         {
             int group = overlap->of_draw[labels[site]].group;
 
             if (overlap->of_roster[group].group == labels[site])
-                votes[site * groups + (size_t)group]++;
+                tally.votes[site * groups + (size_t)group]++;
         }
     }
-    return votes;
+    return tally;
 }
 
-/* Numbers the sources by their events, and places them. */
-static void name_sources(const Mixture *mixture, int count, Attribution *attributions)
+/* Numbers the sources by their weight. Those of equal weight go by their first site. */
+static void number_sources(const Events *events, int groups, Attribution *attributions)
 {
-    Brood *broods = NEW_ZEROED(Brood, count);
-    Keyed *order = NEW(Keyed, count);
-    int *numbers = NEW(int, count);
+    Keyed *order = NEW(Keyed, groups);
+    int *positions = NEW_ZEROED(int, groups); /* in `order`, from 1; later, the numbers */
+    size_t count = 0;
 
-    for (int group = 0; group < count; group++)
-        order[group] = (Keyed){0, (size_t)group};
-    for (int i = 0; i < mixture->data.count; i++)
-    {
-        brood_add(&broods[attributions[i].source], mixture, i);
-        /* Sources of equal size go by their first site, whatever the seed. */
-        if (broods[attributions[i].source].sites == 1)
-            order[attributions[i].source].key = 0.5 * i / mixture->data.count;
-        order[attributions[i].source].key -= mixture->events->sites[i].count;
-    }
-    sort_keyed(order, (size_t)count);
-    for (int rank = 0; rank < count; rank++)
-        numbers[order[rank].index] = rank + 1;
-    for (int i = 0; i < mixture->data.count; i++)
+    for (int i = 0; i < events->site_count; i++)
     {
         int group = attributions[i].source;
 
-        attributions[i].at =
-            mixture_point(mixture, brood_belief(broods[group], mixture->sigma).mean);
-        attributions[i].source = numbers[group];
+        if (positions[group] == 0)
+        {
+            order[count++] = (Keyed){0, (size_t)group};
+            positions[group] = (int)count;
+        }
+        order[positions[group] - 1].key -= events->sites[i].weight;
     }
-    host_free(broods);
+    sort_keyed(order, count);
+    for (size_t rank = 0; rank < count; rank++)
+        positions[order[rank].index] = (int)rank + 1;
+    for (int i = 0; i < events->site_count; i++)
+        attributions[i].source = positions[attributions[i].source];
+    host_free(positions);
     host_free(order);
-    host_free(numbers);
 }
 
 Attribution *mixture_sources(const Mixture *mixture)
@@ -170,19 +198,21 @@ Attribution *mixture_sources(const Mixture *mixture)
 
     fill_roster(&roster, draws, typical_draw(draws, &roster, overlap));
 
-    uint16_t *votes = count_votes(draws, &roster, overlap);
+    Tally tally = tally_draws(draws, &roster, overlap);
 
     for (int site = 0; site < draws->sites; site++)
     {
-        const uint16_t *tally = votes + (size_t)site * (size_t)roster.groups;
+        const uint16_t *votes = tally.votes + (size_t)site * (size_t)roster.groups;
         int best = 0;
 
         for (int group = 1; group < roster.groups; group++)
-            best = tally[group] > tally[best] ? group : best;
-        attributions[site] = (Attribution){best, (double)tally[best] / draws->count, {0, 0}};
+            best = votes[group] > votes[best] ? group : best;
+        attributions[site] = (Attribution){best, (double)votes[best] / draws->count,
+                                           mixture_point(mixture, tally.places[best].mean)};
     }
-    name_sources(mixture, roster.groups, attributions);
-    host_free(votes);
+    number_sources(mixture->events, roster.groups, attributions);
+    host_free(tally.places);
+    host_free(tally.votes);
     host_free(roster.sites);
     host_free(overlap);
     return attributions;

@@ -24,9 +24,4 @@ void standardized_free(StandardizedSeries *series);
 /* A point in the events' coordinates, on the series' plane. */
 Point standardized_place(const StandardizedSeries *series, Point point);
 
-static inline double squared_gap(Point a, Point b)
-{
-    return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
-}
-
 #endif

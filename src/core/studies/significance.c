@@ -1,5 +1,7 @@
 #include "core/studies/significance.h"
 
+#include <string.h>
+
 #include "core/engine/peak_search.h"
 #include "core/engine/surface_arithmetic.h"
 #include "core/geometry/median.h"
@@ -8,6 +10,7 @@
 #include "core/host/limits.h"
 #include "core/host/parallel.h"
 #include "core/models/profile.h"
+#include "core/studies/background_draw.h"
 #include "core/studies/scatter.h"
 
 #define MAX_RUN_CELLS 1e12
@@ -16,14 +19,21 @@
 /* Values closer than this share differ only by rounding, and a tie must not count as extreme. */
 #define TIE_SHARE 1e-6
 
+enum
+{
+    MOST_REDRAWS = 1000
+};
+
 typedef struct
 {
     const Fit *fit;
     const Map *map;
+    const GridOptions *grid;
     Metric metric;
     bool derives_buffer;
     double least_buffer; /* to which a profile of its own would raise a run's derived b */
     Scatter scatter;
+    BackgroundDraw draw;
     ChanceOptions options;
     ChanceTest *tests;
 } ChanceStudy;
@@ -56,16 +66,39 @@ static double peak_score(const Fit *fit, const Map *map)
     return surface_range(&surface).high;
 }
 
-/* The observed series goes through the very steps that the random ones do. */
-static void measure(const ChanceStudy *study, const Events *events, double values[STATISTIC_COUNT])
+/* A scatter has no spacing only if its area is too small to hold two distinct points. */
+static double spacing_of(const ChanceStudy *study, const Events *events)
 {
-    const Point *anchor = study->options.anchor;
     double spacing = mean_nearest_distance(events, study->metric, true);
+
+    return isnan(spacing) ? 0 : spacing;
+}
+
+/* All but mnnd. */
+static void measure_fit(const ChanceStudy *study, const Fit *fit, const Map *map,
+                        double values[STATISTIC_COUNT])
+{
+    const Events *events = fit->events;
+    const Point *anchor = study->options.anchor;
+
+    values[STATISTIC_PEAK_SCORE] = peak_score(fit, map);
+    if (!anchor)
+        return;
+    values[STATISTIC_ANCHOR_SCORE] = fit_score_at(fit, *anchor);
+    values[STATISTIC_MEAN_CENTER_DISTANCE] =
+        frame_distance(&events->frame, study->metric, *anchor, mean_center(events));
+    values[STATISTIC_CMD_DISTANCE] = frame_distance(
+        &events->frame, study->metric, *anchor, center_of_minimum_distance(events, study->metric));
+}
+
+/* On the series' own map. The observed series goes through the very steps that scatters do. */
+static void measure_on_shared_map(const ChanceStudy *study, const Events *events,
+                                  double values[STATISTIC_COUNT])
+{
     ProfilePlan plan;
     Fit fit;
 
-    /* A scatter has no spacing only if its area is too small to hold two distinct points. */
-    values[STATISTIC_MNND] = isnan(spacing) ? 0 : spacing;
+    values[STATISTIC_MNND] = spacing_of(study, events);
     if (!fit_part(study->fit, events, &fit))
         host_fail(FAULT_ARGUMENT, "Give a larger area.",
                   "area is too small to scatter the sites over");
@@ -76,14 +109,7 @@ static void measure(const ChanceStudy *study, const Events *events, double value
                                   plan.curve.f, plan.curve.g);
         fit.state = &plan;
     }
-    values[STATISTIC_PEAK_SCORE] = peak_score(&fit, study->map);
-    if (!anchor)
-        return;
-    values[STATISTIC_ANCHOR_SCORE] = fit_score_at(&fit, *anchor);
-    values[STATISTIC_MEAN_CENTER_DISTANCE] =
-        frame_distance(&events->frame, study->metric, *anchor, mean_center(events));
-    values[STATISTIC_CMD_DISTANCE] = frame_distance(
-        &events->frame, study->metric, *anchor, center_of_minimum_distance(events, study->metric));
+    measure_fit(study, &fit, study->map, values);
 }
 
 /* Every event of the series, with its weight and its time, at its site's place in a scatter. */
@@ -104,16 +130,63 @@ static Events moved_events(const Events *events, const Events *scatter)
     return moved;
 }
 
+static void measure_scatter(const ChanceStudy *study, Random *random,
+                            double values[STATISTIC_COUNT])
+{
+    Events events = scatter_draw(&study->scatter, random);
+
+    if (!fit_profile_plan(study->fit))
+        events = moved_events(study->fit->events, &events);
+    measure_on_shared_map(study, &events, values);
+}
+
+/* Judged as the real series was, for near-duplicates and far sites, but never refused. */
+static Events drawn_series(const ChanceStudy *study, Random *random)
+{
+    Events events = background_draw(&study->draw, random);
+
+    if (!fit_profile_plan(study->fit) && study->draw.drawn_events == 0)
+        events = moved_events(study->fit->events, &events);
+
+    bool *all = NEW(bool, events.count);
+
+    memset(all, true, (size_t)events.count * sizeof *all);
+    events = events_subset(&events, all);
+    events.stray = NULL;
+    return events;
+}
+
+/*
+ * A draw from the background may lie anywhere, so it is fitted and mapped as a call of its own
+ * would be. One too thin for that is drawn again, since the real series was not.
+ */
+static void measure_draw(const ChanceStudy *study, Random *random, double values[STATISTIC_COUNT])
+{
+    for (int trial = 0; trial < MOST_REDRAWS; trial++)
+    {
+        Events events = drawn_series(study, random);
+        Fit fit;
+
+        if (!model_fit(study->fit->model, &events, &fit))
+            continue;
+
+        Map map = fit_plan_map(&fit, study->grid);
+
+        values[STATISTIC_MNND] = spacing_of(study, &events);
+        measure_fit(study, &fit, &map, values);
+        return;
+    }
+    host_fail(FAULT_DATA, "Check the background's weights.",
+              "background is nearly all at one place, so series drawn from it cannot be profiled");
+}
+
 static void run_once(void *context, int run)
 {
     const ChanceStudy *study = context;
     Random random = random_stream(study->options.seed, (uint64_t)run);
-    Events events = scatter_draw(&study->scatter, &random);
     double values[STATISTIC_COUNT] = {0};
 
-    if (!fit_profile_plan(study->fit))
-        events = moved_events(study->fit->events, &events);
-    measure(study, &events, values);
+    (study->options.background ? measure_draw : measure_scatter)(study, &random, values);
     for (int statistic = 0; statistic < STATISTIC_COUNT; statistic++)
         if (study->tests[statistic].samples)
             study->tests[statistic].samples[run] = values[statistic];
@@ -203,6 +276,28 @@ void chance_require_size(const Events *events, int runs)
     require_bounded_work(runs, events->site_count, MAX_RUN_SITES, "sites");
 }
 
+/* Each of these plans the runs, and measures the real series. */
+static void begin_scatters(ChanceStudy *study, double observed[STATISTIC_COUNT])
+{
+    const Events *events = study->fit->events;
+
+    study->scatter = scatter_plan(events, study->grid->area);
+    if (study->derives_buffer)
+        study->least_buffer = least_buffer(events, fit_profile_plan(study->fit), study->grid);
+    measure_on_shared_map(study, events, observed);
+}
+
+static void begin_draws(ChanceStudy *study, double observed[STATISTIC_COUNT])
+{
+    const Events *events = study->fit->events;
+
+    study->draw = background_draw_plan(events, study->options.background,
+                                       study->grid->area ? study->map : NULL);
+    require_bounded_work(study->options.runs, study->draw.drawn_events, MAX_RUN_SITES, "events");
+    observed[STATISTIC_MNND] = spacing_of(study, events);
+    measure_fit(study, study->fit, study->map, observed);
+}
+
 void test_against_chance(const Fit *fit, const Map *map, const GridOptions *grid,
                          const ChanceOptions *options, ChanceTest tests[STATISTIC_COUNT])
 {
@@ -210,6 +305,7 @@ void test_against_chance(const Fit *fit, const Map *map, const GridOptions *grid
     const ProfilePlan *plan = fit_profile_plan(fit);
     ChanceStudy study = {.fit = fit,
                          .map = map,
+                         .grid = grid,
                          .metric = plan ? plan->metric : METRIC_EUCLIDEAN,
                          .derives_buffer = plan && plan->derived,
                          .options = *options,
@@ -219,12 +315,9 @@ void test_against_chance(const Fit *fit, const Map *map, const GridOptions *grid
     double cells = (double)grid_cells(&map->grid);
 
     require_bounded_work(runs, cells, MAX_RUN_CELLS, "cells");
-    study.scatter = scatter_plan(events, grid->area);
     if (grid->area)
         warn_of_sites_outside(events, grid->area);
-    if (study.derives_buffer)
-        study.least_buffer = least_buffer(events, plan, grid);
-    measure(&study, events, observed);
+    (options->background ? begin_draws : begin_scatters)(&study, observed);
     for (int statistic = 0; statistic < STATISTIC_COUNT; statistic++)
         tests[statistic] = (ChanceTest){
             .samples = is_made((Statistic)statistic, events, options) ? NEW(double, runs) : NULL,

@@ -1,10 +1,11 @@
 /*
- * Monte Carlo tests of a series against sites scattered at random (Hope 1968). Each run has its own
- * random stream, so results depend on neither the thread count nor the number of later runs.
+ * Monte Carlo tests of a series against random ones (Hope 1968). Each run has its own random
+ * stream, so results depend on neither the thread count nor the number of later runs.
  */
 #ifndef GEOPROF_SIGNIFICANCE_H
 #define GEOPROF_SIGNIFICANCE_H
 
+#include "core/geometry/background.h"
 #include "core/models/model.h"
 
 enum
@@ -28,6 +29,7 @@ typedef struct
     const Point *anchor; /* may be NULL */
     int runs;
     int64_t seed;
+    const Background *background; /* where the runs are drawn from; NULL for uniform ground */
 } ChanceOptions;
 
 typedef struct

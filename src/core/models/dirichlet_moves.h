@@ -1,0 +1,60 @@
+/*
+ * The moves of the Dirichlet process sampler. Eight chains advance in step, one in each lane of a
+ * vector, so that the chances of a site under all eight cost what they would under one.
+ */
+#ifndef GEOPROF_DIRICHLET_MOVES_H
+#define GEOPROF_DIRICHLET_MOVES_H
+
+#include "core/geometry/random.h"
+#include "core/models/mixture_draws.h"
+
+enum
+{
+    LANES = 8,
+    UNGROUPED = MAX_SOURCES + 1
+};
+
+/* Sites that share a source. */
+typedef struct
+{
+    Point sum;
+    double size;
+} SiteGroup;
+
+/* In each lane, a group's size times its predictive density: height * 2^(-steepness * gap^2). */
+typedef struct
+{
+    float x[LANES], y[LANES], height[LANES], steepness[LANES];
+} LanePredictive;
+
+typedef struct
+{
+    const Point *places;
+    int sites;
+    const double *new_source_weights; /* by the number of groups */
+    Random random;
+    double variance[LANES]; /* sigma^2 */
+    int count[LANES];       /* of groups that have a site */
+    int slots;              /* no lane uses a group past these */
+    uint16_t (*labels)[LANES];
+    SiteGroup (*groups)[LANES];
+    LanePredictive *predictives;
+    float (*running_totals)[LANES];
+    int *members; /* of the groups in a proposal to split or merge */
+    uint8_t *sides;
+} LaneChains;
+
+/* Chains in which every site is UNGROUPED. The caller sets their variances. */
+LaneChains lane_chains(const Point *places, int sites, const double *new_source_weights,
+                       Random random);
+
+/* Draws each site's group given all the others' (Neal 2000, algorithm 3). */
+void regroup_sites(LaneChains *chains);
+
+/* Proposes to split a group or to merge two (Dahl 2003), which single moves do too slowly. */
+void split_or_merge_groups(LaneChains *chains, int lane);
+
+/* Both moves leave empty groups. This numbers a lane's groups from 0 to its count, less 1. */
+void close_empty_groups(LaneChains *chains);
+
+#endif

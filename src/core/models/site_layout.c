@@ -1,0 +1,168 @@
+#include "core/models/site_layout.h"
+
+#include "core/geometry/neighbours.h"
+#include "core/host/host.h"
+#include "core/host/sort.h"
+
+/* Steps of a lattice differ by up to this share once it is reprojected and rounded. */
+#define STEP_TOLERANCE 0.01
+
+/* Counts at traps follow their neighbours' at least this closely, and in standard errors. */
+#define LEAST_CORRELATION 0.4
+#define LEAST_STANDARD_ERRORS 3
+
+enum
+{
+    NEAR_SITES = 4,
+    NEAR_PLACES = 8,
+    LEAST_LATTICE_SITES = 5,
+    LEAST_COUNT_LEVELS = 5,
+    MOST_LONE_TRAPS = 500
+};
+
+/* Each site's nearest other sites. */
+typedef struct
+{
+    Neighbour (*of_site)[NEAR_SITES];
+    int each;
+} NearSites;
+
+static NearSites near_sites(const Events *events)
+{
+    NeighbourIndex *index = neighbour_index_of_sites(events, METRIC_EUCLIDEAN);
+    NearSites near = {host_allocate((size_t)events->site_count, sizeof *near.of_site), 0};
+
+    for (int i = 0; i < events->site_count; i++)
+    {
+        near.each = neighbours_nearest(index, events->sites[i].at, i, NEAR_SITES, near.of_site[i]);
+        host_tick_at((size_t)i << 4);
+    }
+    neighbour_index_free(index);
+    return near;
+}
+
+/* That quantile, over the sites, of the distance to the neighbour of that rank. */
+static double distance_quantile(const NearSites *near, int count, int rank, double quantile)
+{
+    double *distances = NEW(double, count);
+
+    for (int i = 0; i < count; i++)
+        distances[i] = near->of_site[i][rank].distance;
+
+    double distance = quantile == 0.5
+                          ? select_median(distances, (size_t)count)
+                          : select_rank(distances, (size_t)count, (size_t)(quantile * count));
+
+    host_free(distances);
+    return distance;
+}
+
+/* How many different weights the sites have, up to LEAST_COUNT_LEVELS. */
+static int count_levels(const Events *events)
+{
+    double levels[LEAST_COUNT_LEVELS];
+    int count = 0;
+
+    for (int i = 0; i < events->site_count && count < LEAST_COUNT_LEVELS; i++)
+    {
+        double weight = events->sites[i].weight;
+        int level = 0;
+
+        while (level < count && fabs(levels[level] - weight) > 1e-9 * weight)
+            level++;
+        if (level == count)
+            levels[count++] = weight;
+    }
+    return count;
+}
+
+/* The longer step of the sites' lattice, or 0. On one, many nearest sites are equally far apart. */
+static double lattice_step(const NearSites *near, int count)
+{
+    double step = distance_quantile(near, count, 0, 0.2);
+    int stepped = 0;
+
+    for (int i = 0; i < count; i++)
+        stepped += fabs(near->of_site[i][0].distance - step) <= STEP_TOLERANCE * step;
+    if (count < 3 || 3 * stepped < count || (stepped < LEAST_LATTICE_SITES && stepped < count))
+        return 0;
+    /* Two neighbours lie along the shorter step, so the third shows the longer. */
+    return near->each < 3 ? step : lesser(distance_quantile(near, count, 2, 0), 2 * step);
+}
+
+/* Whether a site's log weight goes with its neighbours' mean, as repeats at addresses do not. */
+static bool counts_are_smooth(const Events *events, const NearSites *near)
+{
+    int count = events->site_count;
+    Point mean = {0, 0};
+    Point squares = {0, 0};
+    double products = 0;
+
+    for (int i = 0; i < count; i++)
+    {
+        Point pair = {log(events->sites[i].weight), 0};
+
+        for (int rank = 0; rank < near->each; rank++)
+            pair.y += log(events->sites[near->of_site[i][rank].item].weight) / near->each;
+
+        Point offset = {pair.x - mean.x, pair.y - mean.y};
+
+        mean = (Point){mean.x + offset.x / (i + 1), mean.y + offset.y / (i + 1)};
+        squares.x += offset.x * (pair.x - mean.x);
+        squares.y += offset.y * (pair.y - mean.y);
+        products += offset.x * (pair.y - mean.y);
+    }
+    return products > sqrt(squares.x * squares.y) *
+                          greater(LEAST_CORRELATION, LEAST_STANDARD_ERRORS / sqrt(count));
+}
+
+/* A large background whose events are mostly lone ones among empty places is a list of addresses.
+ */
+static void judge_background(const Events *events, const Background *background, SiteLayout *layout)
+{
+    NeighbourIndex *index = neighbour_index(
+        &events->frame, METRIC_EUCLIDEAN, &background->places->at, sizeof(Site), background->count);
+    bool *has_events = NEW_ZEROED(bool, background->count);
+    double *spacings = NEW(double, events->site_count);
+    int lone = 0;
+
+    for (int i = 0; i < events->site_count; i++)
+        has_events[background->place_of_site[i]] = true;
+    for (int i = 0; i < events->site_count; i++)
+    {
+        Neighbour found[NEAR_PLACES];
+        int count = neighbours_nearest(index, events->sites[i].at, background->place_of_site[i],
+                                       NEAR_PLACES, found);
+        bool accompanied = false;
+
+        for (int rank = 0; rank < count; rank++)
+            accompanied |= has_events[found[rank].item];
+        lone += !accompanied;
+        spacings[i] = count > 0 ? found[0].distance : 0;
+        host_tick_at((size_t)i << 4);
+    }
+    layout->place_spacing = select_median(spacings, (size_t)events->site_count);
+    if (background->count <= MOST_LONE_TRAPS || 2 * lone <= events->site_count)
+        layout->kind = LAYOUT_TRAPS;
+    host_free(spacings);
+    host_free(has_events);
+    neighbour_index_free(index);
+}
+
+SiteLayout site_layout(const Events *events, const Background *background)
+{
+    NearSites near = near_sites(events);
+    int levels = count_levels(events);
+    double spacing = near.each > 0 ? distance_quantile(&near, events->site_count, 0, 0.5) : 0;
+    SiteLayout layout = {LAYOUT_ADDRESSES, spacing, spacing};
+    double step = levels > 1 ? lattice_step(&near, events->site_count) : 0;
+
+    if (background)
+        judge_background(events, background, &layout);
+    else if (step > 0)
+        layout = (SiteLayout){LAYOUT_LATTICE, spacing, step};
+    else if (levels == LEAST_COUNT_LEVELS && counts_are_smooth(events, &near))
+        layout.kind = LAYOUT_TRAPS;
+    host_free(near.of_site);
+    return layout;
+}
