@@ -11,8 +11,6 @@
 enum
 {
     BINS_AN_OCTAVE = 8,
-    OCTAVES = 14,
-    BINS = OCTAVES * BINS_AN_OCTAVE,
     SHORTEST_OCTAVE = -8,
     ROUNDS = 100
 };
@@ -29,57 +27,69 @@ Curve decay_kernel(void)
 }
 
 /* Lengths past the last bin are wrong geocodes, and are left out. */
-static void bin_lengths(const LocalJourneys *journeys, double *weights)
+static int bin_of(double length)
 {
-    for (int i = 0; i < journeys->length_count; i++)
-    {
-        double octaves = vector_log(clamped(journeys->lengths[i], 1e-9, 1e9), false) * M_LOG2E;
-        int bin = (int)greater((octaves - SHORTEST_OCTAVE) * BINS_AN_OCTAVE + 0.5, 0);
+    double octaves = vector_log(clamped(length, 1e-9, 1e9), false) * M_LOG2E;
 
-        if (bin < BINS)
-            weights[bin] += journeys->length_weights[i];
-        host_tick_at((size_t)i);
-    }
+    return (int)greater((octaves - SHORTEST_OCTAVE) * BINS_AN_OCTAVE + 0.5, 0);
 }
 
-static void improve(JourneyDecay *decay, const double *weights, double (*densities)[DECAY_SCALES])
+static void count_bin(const JourneyDecay *decay, int bin, double weight, double *counts)
+{
+    double total = 0;
+
+    for (int i = 0; i < DECAY_SCALES; i++)
+        total += decay->shares[i] * decay->densities[bin][i];
+    for (int i = 0; i < DECAY_SCALES; i++)
+        counts[i] += weight / total * decay->shares[i] * decay->densities[bin][i];
+}
+
+void journey_decay_count(const JourneyDecay *decay, double length, double weight, double *counts)
+{
+    int bin = bin_of(length);
+
+    if (bin < LENGTH_BINS)
+        count_bin(decay, bin, weight, counts);
+}
+
+static void improve(JourneyDecay *decay, const double *weights)
 {
     double counts[DECAY_SCALES] = {0};
 
-    for (int bin = 0; bin < BINS; bin++)
-    {
-        double total = 0;
-
-        for (int i = 0; i < DECAY_SCALES; i++)
-            total += decay->shares[i] * densities[bin][i];
-        for (int i = 0; i < DECAY_SCALES; i++)
-            counts[i] += weights[bin] / total * densities[bin][i];
-    }
+    for (int bin = 0; bin < LENGTH_BINS; bin++)
+        if (weights[bin] > 0)
+            count_bin(decay, bin, weights[bin], counts);
     for (int i = 0; i < DECAY_SCALES; i++)
-        decay->shares[i] = (decay->shares[i] * counts[i] + PRIOR_OFFENDERS * prior_shares[i]) /
-                           (decay->offenders + PRIOR_OFFENDERS);
+        decay->shares[i] =
+            (counts[i] + PRIOR_OFFENDERS * prior_shares[i]) / (decay->offenders + PRIOR_OFFENDERS);
 }
 
 JourneyDecay journey_decay_fit(const LocalJourneys *journeys)
 {
     JourneyDecay decay = {0};
     Curve kernel = decay_kernel();
-    double weights[BINS] = {0};
-    double densities[BINS][DECAY_SCALES];
+    double weights[LENGTH_BINS] = {0};
 
-    bin_lengths(journeys, weights);
-    for (int bin = 0; bin < BINS; bin++)
+    for (int i = 0; i < journeys->length_count; i++)
+    {
+        int bin = bin_of(journeys->lengths[i]);
+
+        if (bin < LENGTH_BINS)
+            weights[bin] += journeys->length_weights[i];
+        host_tick_at((size_t)i);
+    }
+    for (int bin = 0; bin < LENGTH_BINS; bin++)
     {
         double length = exp2(SHORTEST_OCTAVE + (double)bin / BINS_AN_OCTAVE);
 
         for (int i = 0; i < DECAY_SCALES; i++)
-            densities[bin][i] = exp(curve_log_at(&kernel, length / decay_scale(i))) /
-                                (decay_scale(i) * decay_scale(i));
+            decay.densities[bin][i] = exp(curve_log_at(&kernel, length / decay_scale(i))) /
+                                      (decay_scale(i) * decay_scale(i));
         decay.offenders += weights[bin];
     }
     memcpy(decay.shares, prior_shares, sizeof prior_shares);
     for (int round = 0; round < ROUNDS; round++)
-        improve(&decay, weights, densities);
+        improve(&decay, weights);
     return decay;
 }
 

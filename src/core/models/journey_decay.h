@@ -11,16 +11,21 @@
 
 enum
 {
-    DECAY_SCALES = 9
+    DECAY_SCALES = 9,
+    LENGTH_BINS = 112
 };
 
 typedef struct
 {
     double shares[DECAY_SCALES];
-    double offenders; /* that it was learnt from */
+    double offenders;                            /* that it was learnt from */
+    double densities[LENGTH_BINS][DECAY_SCALES]; /* of each kernel */
 } JourneyDecay;
 
 JourneyDecay journey_decay_fit(const LocalJourneys *journeys);
+
+/* Shares `weight` among the kernels by the chance that each made such a journey, into `counts`. */
+void journey_decay_count(const JourneyDecay *decay, double length, double weight, double *counts);
 
 /* About the standard deviation of a kernel on each axis. */
 static inline double decay_scale(int index)

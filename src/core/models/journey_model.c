@@ -3,6 +3,7 @@
 #include "core/engine/vector.h"
 #include "core/host/parallel.h"
 #include "core/models/bayes.h"
+#include "core/models/field_scores.h"
 #include "core/models/map_planning.h"
 #include "core/models/offender_types.h"
 #include "core/models/origins.h"
@@ -22,8 +23,7 @@
 
 enum
 {
-    MOST_DECAY_SITES = 1000,
-    MOST_NEIGHBOUR_SITES = 64,
+    MOST_SITES = 64,
     ROWS_A_TASK = 16
 };
 
@@ -36,12 +36,20 @@ typedef struct
 
 typedef struct
 {
+    double decay_power, base_power; /* t and e */
+    double log_gain; /* they need not add up to 1, so this keeps the unit that of a density */
+} Blend;
+
+typedef struct
+{
     Fit base;
     bool has_base, has_journeys;
     int local_count;
+    FieldSource sites[MOST_SITES]; /* their weights add up to 1 */
+    int site_count;
     JourneyPlane plane;
     JourneyDecay decay;
-    double decay_power, base_power; /* t and e */
+    Blend blend;
     Origins origins;
 } JourneyFit;
 
@@ -49,48 +57,53 @@ typedef struct
 {
     const JourneyFit *fit;
     Surface *surface;
-    const double *decay; /* NULL if it does not count */
+    Surface decay, own_decay;
 } JourneyFill;
 
-/* All the sites, or an even sample of `most`. Their weights add up to 1. */
-static FieldSource *sample_sites(const Events *events, int most, int *count)
+/* All the sites, or a sample that is even by weight. */
+static void sample_sites(JourneyFit *state, const Events *events)
 {
-    FieldSource *sites = NEW(FieldSource, most);
     double total = 0;
+    double due = 0.5 / MOST_SITES;
 
     for (int i = 0; i < events->site_count; i++)
         total += events->sites[i].weight;
-    *count = 0;
-
-    double due = 0.5 / most;
-
-    for (int i = 0; i < events->site_count && *count < most; i++)
+    for (int i = 0; i < events->site_count && state->site_count < MOST_SITES; i++)
     {
         double share = greater(events->sites[i].weight / total, 1e-100);
 
-        if (events->site_count > most)
+        if (events->site_count > MOST_SITES)
         {
-            double picks = greater(ceil((share - due) * most), 0);
+            double picks = greater(ceil((share - due) * MOST_SITES), 0);
 
-            due += picks / most - share;
-            share = picks / most;
+            due += picks / MOST_SITES - share;
+            share = picks / MOST_SITES;
         }
         if (share > 0)
-            sites[(*count)++] = (FieldSource){events->sites[i].at, share};
+            state->sites[state->site_count++] = (FieldSource){events->sites[i].at, share};
         host_tick_at((size_t)i);
     }
-    return sites;
 }
 
 static void fit_origins(JourneyFit *state, const LocalJourneys *local, const Events *events)
 {
-    int count = 0;
-    FieldSource *sites = sample_sites(events, MOST_NEIGHBOUR_SITES, &count);
+    FieldSource sites[MOST_SITES];
 
-    for (int i = 0; i < count; i++)
-        sites[i].at = journey_plane_place(&state->plane, sites[i].at);
-    state->origins = origins_fit(local, &state->decay, sites, count);
-    host_free(sites);
+    sample_sites(state, events);
+    for (int i = 0; i < state->site_count; i++)
+        sites[i] = (FieldSource){journey_plane_place(&state->plane, state->sites[i].at),
+                                 state->sites[i].weight};
+    state->origins = origins_fit(local, &state->decay, sites, state->site_count);
+}
+
+static Blend blend_with_base(const JourneyFit *state, int solved_series)
+{
+    double trust = state->decay.offenders / (state->decay.offenders + ENOUGH_CASES);
+    double decay_power = trust * greater(1 - solved_series / ENOUGH_CASES, 0);
+    double base_power = 1 - decay_power * (1 + 1.0 / state->site_count) / 2;
+
+    return (Blend){decay_power, base_power,
+                   2 * (decay_power + base_power - 1) * log(state->plane.unit)};
 }
 
 static bool fit_journeys(Fit *fit)
@@ -111,13 +124,8 @@ static bool fit_journeys(Fit *fit)
         state->plane = local.plane;
         state->decay = journey_decay_fit(&local);
         fit_origins(state, &local, fit->events);
-
-        double trust = state->decay.offenders / (state->decay.offenders + ENOUGH_CASES);
-
-        state->decay_power =
-            state->has_base ? trust * greater(1 - settings->solved_series / ENOUGH_CASES, 0) : 1;
-        state->base_power =
-            state->has_base ? 1 - state->decay_power * (1 + 1.0 / fit->events->site_count) / 2 : 0;
+        state->blend = state->has_base ? blend_with_base(state, settings->solved_series)
+                                       : (Blend){.decay_power = 1};
     }
     local_journeys_free(&local);
     return state->has_base || state->has_journeys;
@@ -127,7 +135,7 @@ static Map plan_journeys(Fit *fit, const GridOptions *options)
 {
     JourneyFit *state = fit->state;
 
-    if (state->decay_power < 0.5)
+    if (state->blend.decay_power < 0.5)
         return fit_plan_map(&state->base, options);
 
     double reach = journey_decay_reach(&state->decay, MASS_OFF_MAP) * state->plane.unit;
@@ -135,26 +143,25 @@ static Map plan_journeys(Fit *fit, const GridOptions *options)
     return density_map(fit->events, options, events_area(fit->events, METRIC_EUCLIDEAN, reach));
 }
 
-/* The decay's probability in a square metre. No kernel is narrower than `least` metres. */
-static Field decay_field(const Fit *fit, double least)
+/* The common decay round the sites, or their `own`. No kernel is under `least` metres wide. */
+static Field decay_field(const JourneyFit *state, bool own, double least)
 {
-    const JourneyFit *state = fit->state;
-    int count = 0;
-    FieldSource *sites = sample_sites(fit->events, MOST_DECAY_SITES, &count);
-    FieldSource *sources = NEW(FieldSource, count * DECAY_SCALES);
-    double *widths = NEW(double, count *DECAY_SCALES);
+    int count = state->site_count * DECAY_SCALES;
+    FieldSource *sources = NEW(FieldSource, count);
+    double *widths = NEW(double, count);
 
-    for (int i = 0; i < count * DECAY_SCALES; i++)
+    for (int i = 0; i < count; i++)
     {
-        FieldSource site = sites[i / DECAY_SCALES];
-        double width = greater(decay_scale(i % DECAY_SCALES) * state->plane.unit, least);
-        double mass = site.weight * state->decay.shares[i % DECAY_SCALES];
+        int site = i / DECAY_SCALES;
+        int scale = i % DECAY_SCALES;
+        double share = (own ? state->origins.site_shares[site] : state->decay.shares)[scale];
 
-        sources[i] = (FieldSource){site.at, greater(mass / width / width, LEAST_DENSITY)};
-        widths[i] = width;
+        widths[i] = greater(decay_scale(scale) * state->plane.unit, least);
+        sources[i] = (FieldSource){
+            state->sites[site].at,
+            greater(state->sites[site].weight * share / widths[i] / widths[i], LEAST_DENSITY)};
     }
-    host_free(sites);
-    return (Field){sources, count * DECAY_SCALES, decay_kernel(), METRIC_EUCLIDEAN, false, widths};
+    return (Field){sources, count, decay_kernel(), METRIC_EUCLIDEAN, false, widths};
 }
 
 static void field_free(Field *field)
@@ -163,30 +170,26 @@ static void field_free(Field *field)
     host_free((void *)field->widths);
 }
 
-/* The logarithm of all but the origins. */
-KERNEL double log_blend(double base, double decay, double decay_power, double base_power)
+/* The logarithm of all but the origins, from densities in a square metre. */
+KERNEL double log_blend(Blend blend, double base, double decay, double own_decay)
 {
-    return decay_power * vector_log(decay + LEAST_DENSITY, false) +
-           base_power * vector_log(base + LEAST_BASE * decay_power * decay + LEAST_DENSITY, false);
+    return blend.log_gain + vector_log(own_decay + LEAST_DENSITY, false) +
+           (blend.decay_power - 1) * vector_log(decay + LEAST_DENSITY, false) +
+           blend.base_power *
+               vector_log(base + LEAST_BASE * blend.decay_power * decay + LEAST_DENSITY, false);
 }
 
-KERNEL void blend_kernel(double *restrict scores, const double *restrict decay, int count,
-                         double decay_power, double base_power, double log_gain)
+KERNEL void blend_kernel(Blend blend, double *restrict scores, const double *restrict decay,
+                         const double *restrict own_decay, int count)
 {
     for (int i = 0; i < count; i++)
-        scores[i] = vector_exp(log_blend(scores[i], decay[i], decay_power, base_power) + log_gain);
+        scores[i] = vector_exp(log_blend(blend, scores[i], decay[i], own_decay[i]));
 }
 
 VECTOR_FUNCTION(blend_row, blend_kernel,
-                (double *scores, const double *decay, int count, double decay_power,
-                 double base_power, double log_gain),
-                (scores, decay, count, decay_power, base_power, log_gain))
-
-/* The powers need not add up to 1, so this keeps the blend a density in any unit of length. */
-static double log_gain_of(const JourneyFit *state)
-{
-    return 2 * (state->decay_power + state->base_power - 1) * log(state->plane.unit);
-}
+                (Blend blend, double *scores, const double *decay, const double *own_decay,
+                 int count),
+                (blend, scores, decay, own_decay, count))
 
 static void fill_rows(void *context, int task)
 {
@@ -199,9 +202,9 @@ static void fill_rows(void *context, int task)
         size_t first = (size_t)row * (size_t)grid->columns;
         double *scores = fill->surface->wide + first;
 
-        if (fill->decay)
-            blend_row(scores, fill->decay + first, grid->columns, state->decay_power,
-                      state->base_power, log_gain_of(state));
+        if (state->has_base)
+            blend_row(state->blend, scores, fill->decay.wide + first, fill->own_decay.wide + first,
+                      grid->columns);
         for (int column = 0; column < grid->columns; column++)
             scores[column] *=
                 origins_factor(&state->origins,
@@ -210,36 +213,54 @@ static void fill_rows(void *context, int task)
     }
 }
 
+static Surface decay_surface(const JourneyFit *state, bool own, const Grid *grid)
+{
+    Field field = decay_field(state, own, LEAST_SCALE * grid_cell_size(grid));
+    Surface surface = surface_new(grid, true);
+
+    engine_fill(&field, &surface);
+    field_free(&field);
+    return surface;
+}
+
 static Surface fill_journeys(const Fit *fit, const Map *map, Scale scale)
 {
     const JourneyFit *state = fit->state;
+    const Grid *grid = &map->grid;
 
     if (!state->has_journeys)
         return fit_fill(&state->base, map, scale);
 
-    size_t cells = grid_cells(&map->grid);
-    Surface surface = state->has_base ? fit_fill(&state->base, &(Map){map->grid, NULL}, SCALE_RAW)
-                                      : surface_new(&map->grid, true);
-    Surface decay = {0};
+    Surface surface = state->has_base ? fit_fill(&state->base, &(Map){*grid, NULL}, SCALE_RAW)
+                                      : decay_surface(state, true, grid);
+    JourneyFill fill = {.fit = state, .surface = &surface};
 
-    surface_convert(&surface, true);
-    if (state->decay_power > 0)
+    if (state->has_base)
     {
-        Field field = decay_field(fit, LEAST_SCALE * grid_cell_size(&map->grid));
-
-        decay = surface_new(&map->grid, true);
-        engine_fill(&field, &decay);
-        field_free(&field);
+        surface_convert(&surface, true);
+        fill.decay = decay_surface(state, false, grid);
+        fill.own_decay = decay_surface(state, true, grid);
     }
-    if (!state->has_base)
-        host_copy(surface.wide, decay.wide, cells * sizeof(double));
-    parallel_for((map->grid.rows + ROWS_A_TASK - 1) / ROWS_A_TASK, 30.0 * (double)cells, fill_rows,
-                 &(JourneyFill){state, &surface, state->has_base ? decay.wide : NULL});
-    if (decay.wide)
-        surface_free(&decay);
+    parallel_for((grid->rows + ROWS_A_TASK - 1) / ROWS_A_TASK, 30.0 * (double)grid_cells(grid),
+                 fill_rows, &fill);
+    if (state->has_base)
+    {
+        surface_free(&fill.decay);
+        surface_free(&fill.own_decay);
+    }
     surface_keep(&surface, map->inside);
     surface_finish(&surface, &(Scaling){.scale = scale, .tails_vanish = true, .wide = true});
     return surface;
+}
+
+static double *log_decays(const Fit *fit, bool own, const Point *places, size_t count)
+{
+    Field field = decay_field(fit->state, own, 0);
+    double *logs = NEW(double, count);
+
+    field_log_scores(field, &fit->events->frame, COMBINE_SUM, places, count, logs);
+    field_free(&field);
+    return logs;
 }
 
 static void score_journeys(const Fit *fit, const Point *places, size_t count, double *log_scores)
@@ -251,20 +272,20 @@ static void score_journeys(const Fit *fit, const Point *places, size_t count, do
     if (!state->has_journeys)
         return;
 
-    Field field = state->decay_power > 0 ? decay_field(fit, 0) : (Field){0};
+    double *decay = log_decays(fit, false, places, count);
+    double *own_decay = log_decays(fit, true, places, count);
 
     for (size_t i = 0; i < count; i++)
     {
-        if (field.count > 0)
-            log_scores[i] =
-                log_gain_of(state) + log_blend(state->has_base ? exp(log_scores[i]) : 0,
-                                               engine_at(&field, &fit->events->frame, places[i]),
-                                               state->decay_power, state->base_power);
-        log_scores[i] +=
+        double base = state->has_base ? exp(log_scores[i]) : 0;
+
+        log_scores[i] =
+            log_blend(state->blend, base, exp(decay[i]), exp(own_decay[i])) +
             log(origins_factor(&state->origins, journey_plane_place(&state->plane, places[i])));
-        host_tick();
+        host_tick_at(i);
     }
-    field_free(&field);
+    host_free(decay);
+    host_free(own_decay);
 }
 
 static Description describe_journeys(const Fit *fit)
@@ -283,7 +304,7 @@ static Description describe_journeys(const Fit *fit)
                           "where those offenders lived, smoothed over %.0f m, and where those who "
                           "offended near these sites came from.",
                           base.text, state->local_count, state->plane.unit,
-                          state->origins.bandwidth * state->plane.unit);
+                          state->origins.all.bandwidth * state->plane.unit);
 }
 
 static const ModelKind journey_kind = {.meaning = MEANING_ANCHOR_DENSITY,
@@ -314,5 +335,5 @@ double fit_log_home_density(const Fit *fit, Point place)
 
     if (fit->model.kind != &journey_kind || state->local_count == 0)
         return 0;
-    return log(origins_home_density(&state->origins, journey_plane_place(&state->plane, place)));
+    return log(homes_at(&state->origins.all, journey_plane_place(&state->plane, place)).homes);
 }

@@ -1,12 +1,13 @@
 /*
  * A Bayes model joined with journeys. The anchor's density is, up to a constant,
  *
- *     decay^t * (base + c t decay)^e * origins
+ *     decay^t * (base + c t decay)^e * (own decay / decay) * origins
  *
- * `base` is the Bayes model's own density, and `origins` the factor of origins.h. `decay` is the
- * mean over the sites of the journeys' distance decay. It stands in for calibration: t is 0 for a
- * well calibrated base, and otherwise grows toward 1 with the number of journeys. e then falls from
- * 1 toward a half, and toward 0 for one site, where the base has no pattern to add.
+ * `base` is the Bayes model's density. `origins` and each site's own decay come from origins.h.
+ * `decay` is the mean over the sites of the journeys' common distance decay. It stands in for
+ * calibration: t is 0 for a well calibrated base, and otherwise grows toward 1 with the number of
+ * journeys. e then falls from 1 toward a half, and toward 0 for one site, where the base has no
+ * pattern to add.
  */
 #ifndef GEOPROF_JOURNEY_MODEL_H
 #define GEOPROF_JOURNEY_MODEL_H

@@ -67,11 +67,6 @@ Journeys journeys_prepare(const Journey *items, int count)
     return (Journeys){.items = sorted, .count = count};
 }
 
-static double length_of(Point from, Point to)
-{
-    return sqrt((to.x - from.x) * (to.x - from.x) + (to.y - from.y) * (to.y - from.y));
-}
-
 static Point placed(const JourneyPlane *plane, Point point)
 {
     return journey_plane_place(plane,

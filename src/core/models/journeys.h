@@ -56,6 +56,11 @@ static inline Point journey_plane_place(const JourneyPlane *plane, Point point)
     return (Point){across * sqrt(1 - frame->skew * frame->skew), up + across * frame->skew};
 }
 
+static inline double length_of(Point from, Point to)
+{
+    return sqrt((to.x - from.x) * (to.x - from.x) + (to.y - from.y) * (to.y - from.y));
+}
+
 static inline bool same_point(Point a, Point b)
 {
     return a.x == b.x && a.y == b.y;
