@@ -101,3 +101,36 @@ def observed_factors(db, table, models, factors, every=1):
             counts[int(linked)] += [*near.sum(axis=0), len(evidence)]
     shares = counts[:, :-1] / counts[:, -1:]
     return shares[1] / shares[0]
+
+
+def load_phoenix(db):
+    """Tables `visits`, where `first` marks a person's first visit to a place, and `venues`."""
+    db.load_csv("phoenix_text", "phoenix_events.csv")
+    db.execute("""
+        CREATE TABLE visits AS
+        SELECT series::int, occurred::timestamp, ST_Point(x::float8, y::float8) AS geom,
+               jsonb_build_object('category', category) AS traits,
+               dense_rank() OVER (ORDER BY x, y, category)::int AS venue,
+               row_number() OVER (PARTITION BY series ORDER BY occurred, x, y) AS number,
+               row_number() OVER (PARTITION BY series, x, y, category ORDER BY occurred) = 1 AS first
+        FROM phoenix_text;
+        CREATE INDEX ON visits (series);
+        CREATE TABLE venues AS SELECT DISTINCT venue, geom, traits FROM visits""")
+
+
+def next_place_ratios(db, every=1):
+    """The geometric mean rank of each new place, from five or more earlier visits, with categories
+    over that without: among all places, and among those not yet visited."""
+    ranks = [db.rows(f"""
+        SELECT r.* FROM visits AS next, LATERAL (
+            WITH earlier AS (SELECT * FROM visits WHERE series = next.series AND number < next.number),
+                 ranked AS (SELECT id::int, rank FROM geoprof_targets(
+                     ARRAY(SELECT geoprof_event(geom, occurred => occurred, traits => {traits})
+                           FROM earlier),
+                     ARRAY(SELECT geoprof_place(geom, venue, traits => traits) FROM venues)))
+            SELECT count(*) AS of_all,
+                   count(*) FILTER (WHERE id NOT IN (SELECT venue FROM earlier)) AS of_new
+            FROM ranked WHERE rank <= (SELECT rank FROM ranked WHERE id = next.venue)) AS r
+        WHERE first AND number > 5 AND mod(series + number, {every}) = 0 AND r.of_all > 0
+        ORDER BY series, number""") for traits in ("traits", "NULL")]
+    return np.exp(np.mean(np.log(ranks[0]) - np.log(ranks[1]), axis=0))

@@ -46,3 +46,15 @@ RETURNS SETOF geoprof_proposed_link
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000;
 
 COMMENT ON FUNCTION geoprof_link IS 'for each incident, the series that it may belong to';
+
+CALL geoprof_define_type('geoprof_target', 'a row of geoprof_targets', $$
+    ordinal int, id text, label text, rank int, score float8, similarity float8
+$$);
+
+CREATE OR REPLACE FUNCTION geoprof_targets(
+    events geoprof_event[], places geoprof_place[], model jsonb DEFAULT NULL)
+RETURNS SETOF geoprof_target
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000;
+
+COMMENT ON FUNCTION geoprof_targets
+IS 'places in order of their chance of being next, by the forecast and their likeness to the sites';

@@ -32,22 +32,28 @@ typedef struct
     bool seen;
 } GridFit;
 
-static double posterior_mean(const GridFit *fit, const double *values, const double *prior)
+double grid_posterior_mean(const double *log_likelihoods, const double *values, const double *prior,
+                           int steps)
 {
     double best = -INFINITY;
     double total = 0;
     double mass = 0;
 
-    for (int step = 0; step < STEPS; step++)
-        best = greater(best, fit->log_likelihoods[step]);
-    for (int step = 0; step < STEPS; step++)
+    for (int step = 0; step < steps; step++)
+        best = greater(best, log_likelihoods[step]);
+    for (int step = 0; step < steps; step++)
     {
-        double weight = prior[step] * exp(fit->log_likelihoods[step] - best);
+        double weight = prior[step] * exp(log_likelihoods[step] - best);
 
-        total += weight * values[step];
+        total += weight * sqrt(values[step]);
         mass += weight;
     }
-    return total / mass;
+    return total * total / (mass * mass);
+}
+
+static double posterior_mean(const GridFit *fit, const double *values, const double *prior)
+{
+    return grid_posterior_mean(fit->log_likelihoods, values, prior, STEPS);
 }
 
 static void observe(GridFit *fit, int step, IncidentPair pair, double evidence)

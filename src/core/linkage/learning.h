@@ -13,6 +13,10 @@ typedef struct
     double weight; /* below 1 where pairs share incidents, and so repeat each other */
 } IncidentPair;
 
+/* The mean of positive values on a grid. It is taken over their roots, to lean to the lower. */
+double grid_posterior_mean(const double *log_likelihoods, const double *values, const double *prior,
+                           int steps);
+
 /* Sets each consistency that is NaN and that some pair shows. */
 void learn_consistency(const Pool *pool, const IncidentPair *pairs, int count, LinkModel *model);
 

@@ -205,9 +205,9 @@ void add_trait_shares(TraitSet set, double weight, double *shares)
 {
     for (const TraitEntry *key = set.first; key < set.end; key = next_key(key))
     {
-        shares[key->node] += weight;
+        shares[key->node] += exactly_summable(weight);
         for (const TraitEntry *entry = key + 1; entry < next_key(key); entry++)
-            shares[entry->node] += weight * entry->paths / key->paths;
+            shares[entry->node] += exactly_summable(weight * entry->paths / key->paths);
     }
 }
 

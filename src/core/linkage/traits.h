@@ -6,6 +6,7 @@
 #ifndef GEOPROF_TRAITS_H
 #define GEOPROF_TRAITS_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -98,6 +99,12 @@ static inline bool seek_shared(const TraitTable *table, TraitSet *one, TraitSet 
         behind->first = keys ? next_key(behind->first) : behind->first + 1;
     }
     return false;
+}
+
+/* Rounded so that sums below 2^25 are exact, and so the same in any order. */
+static inline double exactly_summable(double value)
+{
+    return rint(value * 0x1p28) * 0x1p-28;
 }
 
 /*
