@@ -15,8 +15,11 @@ enum
     COMPARED_MEMBERS = 6 /* of each of two groups */
 };
 
-/* The odds of a link at the default threshold. The best F1 is had at about half its own value. */
-#define LEAST_ODDS 0.17
+/* The least odds of a link at the default threshold. */
+#define LEAST_ODDS 0.22
+
+/* A link needs this many times the odds that a pair does, as it brings other pairs with it. */
+#define CAUTION 1.4
 
 /* Two groups' mean chance of a link must reach this, where a pair at the threshold has 0.27. */
 #define LEAST_MEAN_CHANCE 0.165
@@ -110,19 +113,52 @@ static bool stands_for_link(const IncidentLink *links, size_t place)
     return other != NO_LINK;
 }
 
-static void follow_links(const Grouping *grouping, const IncidentLink *links)
+/* Each link once, strongest first, keyed by its evidence negated. */
+static Keyed *order_links(const Pool *pool, const IncidentLink *links, size_t *count)
 {
-    const Pool *pool = grouping->pool;
     Keyed *order = NEW(Keyed, (size_t)pool->count * LINKS_KEPT);
-    size_t count = 0;
 
     for (size_t i = 0; i < (size_t)pool->count * LINKS_KEPT; i++)
     {
         if (stands_for_link(links, i))
-            order[count++] = (Keyed){(double)-links[i].evidence, i};
+            order[(*count)++] = (Keyed){(double)-links[i].evidence, i};
         host_tick_at(i);
     }
-    sort_keyed(order, count);
+    sort_keyed(order, *count);
+    return order;
+}
+
+/*
+ * A pair raises F1 only if its chance is over half of F1. So where the evidence is telling, and the
+ * F1 to be expected is high, this raises the threshold. Returns how many links still reach it.
+ */
+static size_t raise_threshold(Grouping *grouping, const Keyed *order, size_t count)
+{
+    double base_odds = prior_odds(grouping->pool, grouping->model->links);
+    double true_pairs = grouping->pool->count * grouping->model->links / 2;
+    double right = 0;
+
+    for (size_t i = 0; i < count; i++)
+    {
+        double f1 = lesser(2 * right / ((double)i + true_pairs), 1);
+        double least = log(CAUTION * f1 / (2 - f1) / base_odds);
+
+        if (-order[i].key < least && order[i].key != order[i - 1].key)
+        {
+            grouping->threshold = lesser(least, -order[i - 1].key);
+            return i;
+        }
+        right += 1 / (1 + exp(order[i].key) / base_odds);
+        host_tick_at(i);
+    }
+    return count;
+}
+
+static void follow_links(const Grouping *grouping, const IncidentLink *links, const Keyed *order,
+                         size_t count)
+{
+    const Pool *pool = grouping->pool;
+
     for (size_t i = 0; i < count; i++)
     {
         int one = root_of(grouping, (int)(order[i].index / LINKS_KEPT));
@@ -145,7 +181,6 @@ static void follow_links(const Grouping *grouping, const IncidentLink *links)
         }
         host_tick_at(i);
     }
-    host_free(order);
 }
 
 /* Undated events come last. Ties go to the lower id, as numbers order, and so to the older row. */
@@ -188,14 +223,21 @@ static void name_group(const Grouping *grouping, int root, const Particulars *al
 ProposedLink *find_series(Pool *pool, const Particulars *all, LinkModel *model, double threshold)
 {
     adapt_to_pool(pool, NULL, 0, model);
+
+    Grouping grouping = {.pool = pool,
+                         .model = model,
+                         .threshold = isnan(threshold)
+                                          ? log(LEAST_ODDS / prior_odds(pool, model->links))
+                                          : threshold};
+    IncidentLink *links = strongest_links(pool, model, grouping.threshold);
+    size_t count = 0;
+    Keyed *order = order_links(pool, links, &count);
+
     if (isnan(threshold))
-        threshold = log(LEAST_ODDS / prior_odds(pool, model->links));
-
-    Grouping grouping = {.pool = pool, .model = model, .threshold = threshold};
-    IncidentLink *links = strongest_links(pool, model, threshold);
-
+        count = raise_threshold(&grouping, order, count);
     start_groups(&grouping);
-    follow_links(&grouping, links);
+    follow_links(&grouping, links, order, count);
+    host_free(order);
     host_free(links);
     for (int i = 0; i < pool->count; i++)
         if (grouping.parents[i] == i)
