@@ -1,13 +1,7 @@
 -- Hit scores of places, and the peaks of a surface.
 
-CREATE OR REPLACE FUNCTION geoprof_fixed_surface(internal) RETURNS internal
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
-
-COMMENT ON FUNCTION geoprof_fixed_surface
-IS 'internal: finds a surface that is the same on every row of a query';
-
 CREATE OR REPLACE FUNCTION geoprof_hit_score(surface raster, place geometry) RETURNS float8
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10 SUPPORT geoprof_fixed_surface;
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10;
 
 COMMENT ON FUNCTION geoprof_hit_score
 IS 'the share of the area that is searched, best first, until a place is found; lower is better';
@@ -34,7 +28,7 @@ CALL geoprof_define_type('geoprof_evaluation', 'the result of geoprof_evaluate',
 $$);
 
 CREATE OR REPLACE FUNCTION geoprof_evaluate(surface raster, anchor geometry) RETURNS geoprof_evaluation
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500 SUPPORT geoprof_fixed_surface;
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
 
 COMMENT ON FUNCTION geoprof_evaluate IS 'how well a surface found a known anchor point';
 

@@ -32,9 +32,9 @@ def hit_scores(db, side, target):
            query_time(db, over("geoprof_hit_score", ADDRESSES)),
            f"ST_Value (scaled from {timed})",
            query_time(db, over("ST_Value", timed), 3) * ADDRESSES / timed, target)
-    report(f"geoprof_hit_score, 100,000 addresses, {side}², surface from a WITH", query_time(db, """
+    report(f"geoprof_hit_score, 1,000 addresses, {side}², surface from a WITH", query_time(db, """
         WITH p AS (SELECT (array_agg(ST_SetSRID(surface, 0)))[1] AS surface FROM stored)
-        SELECT sum(geoprof_hit_score(surface, geom)) FROM p, addresses"""))
+        SELECT sum(geoprof_hit_score(surface, geom)) FROM p, (TABLE addresses LIMIT 1000) a"""))
     report(f"geoprof_rank, 100,000 addresses, {side}²", query_time(
         db, "SELECT count(*) FROM stored, geoprof_rank(surface, ARRAY(TABLE addresses))", 3))
 

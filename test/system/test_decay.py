@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import psycopg2
 import pytest
 
 from support import plane_distances, points, rossmo_curve
@@ -98,8 +99,24 @@ def test_a_fitted_table_follows_the_journeys(db):
                                        [5, 5, 5, 5.001], [1] * 50 + [1e9]])
 @pytest.mark.parametrize("kind", [None] + [decay["kind"] for decay in CURVES])
 def test_any_fit_can_be_read_back(db, distances, kind):
-    db.execute("""DO $$ BEGIN PERFORM geoprof_decay_at(geoprof_fit_decay(%s::float8[], %s), 1);
-                  EXCEPTION WHEN numeric_value_out_of_range THEN END $$""", distances, kind)
+    try:
+        decay = fit(db, distances, kind)
+    except psycopg2.errors.NumericValueOutOfRange as error:
+        assert max(distances) == 1e100 and "too extreme" in error.pgerror  # at the limit on lengths
+        return
+    assert decay["kind"] == (kind or decay["kind"])
+    for distance in set(distances):
+        query = "SELECT geoprof_decay_at(%s, %s)", json.dumps(decay), distance
+        if decay["kind"] == "rossmo":  # the one kind whose values may be past a float8's range
+            b, f, g = (float(decay[key]) for key in "bfg")
+            log = -f * np.log(distance) if distance > b else (
+                (g - f) * np.log(b) - g * np.log(2 * b - distance))
+            if abs(log) > 707:
+                assert db.error(*query).sqlstate == "22003"
+                continue
+        with np.errstate(all="ignore"):
+            exact = np.exp(log) if decay["kind"] == "rossmo" else formula(decay, np.array(distance))
+        assert db.value(*query) == pytest.approx(float(exact), rel=1e-6, abs=1e-290)
 
 
 @pytest.mark.parametrize("decay, complaint", [

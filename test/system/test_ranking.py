@@ -32,21 +32,28 @@ def test_ranks_follow_their_definition(db, seed):
     assert db.value(f"SELECT geoprof_gini({sample.sql}, {places})") == approx(
         1 - 2 * shares.mean(), abs=1e-9)
 
+    # In degrees, a miss is as far away as the map's nearest longitude and latitude.
+    gap = "ST_Distance(p, ST_Envelope(s))" if sample.srid != 4326 else (
+        "ST_Distance(p::geography, ST_ClosestPoint(ST_Envelope(s), p)::geography)")
     ranked = db.rows(f"""
-        SELECT r.*, rank() OVER (ORDER BY score DESC NULLS LAST, ST_Distance(p, ST_Envelope(s)))
-                    AS by_distance
+        SELECT r.*, {gap} AS gap
         FROM (SELECT {sample.sql} s, {places} places) q, geoprof_rank(s, places) WITH ORDINALITY r,
              LATERAL (SELECT places[ordinal] p) l
         ORDER BY ordinality""")
     assert sorted(row.ordinal for row in ranked) == list(range(1, 301))
     assert [row.rank for row in ranked] == sorted(row.rank for row in ranked)
+    misses = [row for row in ranked if not row.inside]
+    slack = 1.005 if sample.srid == 4326 else 1  # what a distance over the earth promises
+    gaps = np.array([row.gap for row in misses])
+    for row in misses:
+        nearer = row.rank - (301 - len(misses))
+        assert (gaps < row.gap / slack).sum() <= nearer <= (gaps < row.gap * slack).sum()
     for row in ranked:
         score = scores[row.ordinal - 1]
         assert row.hit_score == hit_scores[row.ordinal - 1]
         assert row.search_area == approx(areas[row.ordinal - 1], rel=1e-9)
         if np.isnan(score):
             assert (row.score, row.hit_score, row.inside) == (None, 1, False)
-            assert row.rank == row.by_distance or sample.srid == 4326
         else:
             assert (row.score, row.inside, row.rank) == (score, True, 1 + (scores > score).sum())
 
@@ -140,7 +147,7 @@ FIXED_OR_NOT = [
        WHERE i = 0 OR EXISTS (SELECT FROM surfaces WHERE HIT(surface) = (6 - i) / 5::float8)"""]
 
 
-def test_only_a_surface_that_cannot_change_is_taken_on_trust(own_db):
+def test_each_row_is_scored_on_its_own_surface_in_any_plan(own_db):
     own_db.execute(f"""
         CREATE TABLE ns AS SELECT generate_series(1, 5) AS i;
         CREATE TABLE surfaces AS
@@ -151,6 +158,22 @@ def test_only_a_surface_that_cannot_change_is_taken_on_trust(own_db):
         rows = own_db.rows(re.sub(r"ONE\((.*?)\)", one, query).replace(
             "HIT(", "geoprof_hit_score(place => 'POINT(0.5 -0.5)', surface => "))
         assert len(rows) in (2, 5) and all(hit == (n and (6 - n) / 5) for n, hit in rows), query
+
+
+def test_a_subquery_that_is_run_again_may_give_another_surface(own_db):
+    own_db.execute("""
+        CREATE TABLE incidents AS
+        SELECT series, unnest(geoprof_simulate(ST_Point(series * 700, 0), 12, 800, series)) AS geom
+        FROM generate_series(1, 3) AS series;
+        SET enable_material = off; SET app.series = 1""")
+    cached, afresh = zip(*own_db.rows("""
+        SELECT geoprof_hit_score(surface, ST_Point(700, 0)),
+               (SELECT hit_score FROM geoprof_rank(surface, ARRAY[ST_Point(700, 0)]))
+        FROM (SELECT i, set_config('app.series', i::text, true)
+              FROM generate_series(1, 3) AS i OFFSET 0) AS o
+        LEFT JOIN (SELECT geoprof_surface(geom) AS surface FROM incidents
+                   WHERE series = current_setting('app.series')::int) AS p ON i > 0"""))
+    assert cached == afresh and len(set(cached)) == 3
 
 
 def plain_peaks(scores):

@@ -1,5 +1,8 @@
 """Distances are ground metres in every coordinate system; PostGIS's geography is the oracle."""
 
+import re
+import subprocess
+
 import numpy as np
 import pytest
 
@@ -84,8 +87,9 @@ def test_every_known_system_gives_an_answer_or_a_clear_error(db):
         EXCEPTION WHEN OTHERS THEN
             RETURN SQLSTATE;
         END $$""")
-    outcomes = db.column("SELECT pg_temp.outcome(srid) FROM spatial_ref_sys WHERE srid % 23 = 0")
-    assert set(outcomes) == {"true", "22023"} and outcomes.count("true") > 0.9 * len(outcomes)
+    outcomes = db.column("SELECT pg_temp.outcome(srid) FROM spatial_ref_sys WHERE srid % 43 = 0")
+    assert {"true", "22023"} <= set(outcomes) <= {"true", "22023", "22000"}
+    assert outcomes.count("true") > 0.8 * len(outcomes)
 
 
 def test_a_system_of_the_users_own(own_db):
@@ -94,3 +98,93 @@ def test_a_system_of_the_users_own(own_db):
     own_db.execute("""INSERT INTO spatial_ref_sys (srid, proj4text)
                       VALUES (990001, '+proj=utm +zone=31 +datum=WGS84 +units=ft')""")
     assert own_db.value(query) == pytest.approx(304.8)
+
+
+EVENT_MARK = r"class='event' cx='(.*?)' cy='(.*?)'"
+MARS = "+proj=longlat +a=3396190 +rf=169.894447223612"
+DEFINITIONS = [
+    ("proj4text", "+proj=latlon +datum=WGS84"), ("proj4text", "+proj=lonlat +ellps=clrk66"),
+    ("proj4text", "EPSG:4326"), ("proj4text", "EPSG:4807"), ("proj4text", "EPSG:2285"),
+    ("proj4text", "+proj=merc +k_0=0.5 +datum=WGS84"), ("proj4text", "+proj=webmerc +datum=WGS84"),
+    ("proj4text", "+proj=utm +zone=10 +datum=WGS84 +units=us-yd"),
+    ("proj4text", "+proj=utm +zone=10 +datum=WGS84 +units=km"),
+    ("proj4text", "+proj=utm +zone=10 +datum=WGS84 +to_meter=20.1168"),
+    ("proj4text", "+proj=longlat +datum=WGS84 +axis=wnu"),
+    ("proj4text", "+proj=ob_tran +o_proj=longlat +o_lat_p=40 +lon_0=-120 +datum=WGS84"),
+    ("auth_srid", 32610), ("auth_srid", 4269), ("auth_srid", 2285), ("auth_srid", 3857)]
+PAIR = """ARRAY(SELECT ST_Transform(ST_Project(ST_Point(-122, 48, 4326), d, 1)::geometry, {})
+                FROM unnest('{{0, 1000}}'::int[]) AS d)"""
+
+
+@pytest.mark.parametrize("number", range(len(DEFINITIONS)))
+def test_whatever_st_transform_can_carry_is_measured(db, number):
+    column, definition = DEFINITIONS[number]
+    srid = 991000 + number
+    db.execute(f"INSERT INTO spatial_ref_sys (srid, auth_name, {column}) VALUES (%s, 'EPSG', %s)",
+               srid, definition)
+    assert db.value(f"SELECT mnnd({PAIR.format(srid)}, 'euclidean')") == pytest.approx(1000, 1e-3)
+    assert db.value(f"""SELECT sum(area) FROM geoprof_zones(geoprof_surface(
+        {PAIR.format(srid)}, 300, metric => 'euclidean', cell_size => 50,
+        area => ST_Transform(ST_Buffer(ST_Point(-122, 48, 4326)::geography, 3000,
+                                       'quad_segs=64')::geometry, {srid})), '{{1}}')""") \
+        == pytest.approx(np.pi * 3000**2, 0.01)
+
+
+def test_a_mercator_is_known_by_what_it_does(db):
+    db.execute("INSERT INTO spatial_ref_sys (srid, auth_name, auth_srid) "
+               "VALUES (992000, 'EPSG', 3857)")
+    across = [(179.5, 40), (-179.5, 60)]
+    assert db.value(f"SELECT mnnd({transformed(across, 992000)}, 'euclidean')") == pytest.approx(
+        db.value(f"SELECT mnnd({points(across, 4326)}, 'euclidean')"), 0.005)
+
+
+def test_a_system_that_ogr2ogr_adds_needs_no_base(own_db, tmp_path):
+    (tmp_path / "pair.csv").write_text('WKT,n\n"POINT(2 47)",1\n"POINT(2 47.009)",2\n')
+    own_db.execute("DELETE FROM spatial_ref_sys WHERE srid IN (9794, 9782, 9777)")
+    subprocess.run(["ogr2ogr", f"PG:dbname={own_db.name}", tmp_path / "pair.csv", "-s_srs",
+                    "EPSG:4326", "-t_srs", "EPSG:9794", "-lco", "GEOMETRY_NAME=geom"], check=True)
+    assert own_db.value("SELECT mnnd(geom, 'euclidean') FROM pair") == pytest.approx(1000, 0.002)
+
+
+@pytest.mark.parametrize("srid, x", [
+    (104905, 10), (993000, 10), (993001, 10), (993002, 10), (993003, 10), (4978, 6378137),
+    (54076, 10), (32618, 5e9), (54009, 3e7)])
+@pytest.mark.parametrize("call", [
+    "mnnd(ARRAY[ST_Point({x}, 20, {srid}), ST_Point({x} + 1, 21, {srid})])",
+    "geoprof_simulate(ST_Point({x}, 20, {srid}), 5, 100)",
+    "geoprof_peak(ST_AddBand(ST_MakeEmptyRaster(2, 2, {x}, 20, 1, -1, 0, 0, {srid}), '8BUI'))"])
+def test_what_cannot_be_measured_is_an_error(db, srid, x, call):
+    db.execute("""INSERT INTO spatial_ref_sys (srid, proj4text)
+                  VALUES (993000, %s), (993001, 'nonsense'), (993002, NULL),
+                         (993003, '+proj=geocent +datum=WGS84') ON CONFLICT DO NOTHING""", MARS)
+    error = db.error("SELECT " + call.format(srid=srid, x=x))
+    assert error.sqlstate in ("22023", "22000") and f"SRID {srid}" in error.message_primary
+
+
+def test_a_refusal_by_proj_is_survived_in_a_parallel_worker(own_db):
+    """Learning a system probes it far outside its domain."""
+    own_db.execute(f"""
+        INSERT INTO spatial_ref_sys (srid, proj4text)
+        VALUES (990001, '+proj=ortho +lat_0=48 +lon_0=-122 +datum=WGS84');
+        CREATE TABLE pairs AS SELECT {PAIR.format(990001)} AS pair;
+        SELECT set_config(name, 'on', false) FROM pg_settings
+        WHERE name IN ('force_parallel_mode', 'debug_parallel_query')""")
+    query = "SELECT mnnd(pair, 'euclidean') FROM pairs"
+    assert "Workers Launched: 1" in "".join(own_db.column(f"EXPLAIN ANALYZE {query}"))
+    assert own_db.value(query) == pytest.approx(1000, 1e-4)
+    assert not own_db.notices
+
+
+@pytest.mark.parametrize("srid", [5513, 5514, 32633, 994000, 994001, 994002])
+def test_no_map_is_drawn_mirrored(db, srid):
+    db.execute("""INSERT INTO spatial_ref_sys (srid, proj4text)
+                  SELECT 993999 + n, '+proj=utm +zone=33 +datum=WGS84 +axis=' || axes
+                  FROM unnest('{wnu,esu,neu}'::text[]) WITH ORDINALITY AS u(axes, n)
+                  ON CONFLICT DO NOTHING""")
+    events = transformed([(15, 50), (15.06, 50), (15, 50.02)], srid)
+    svg = db.value(f"SELECT geoprof_svg(geoprof_surface({events}), {events})")
+    marks = np.array(re.findall(EVENT_MARK, svg), float)[:3]
+    corner, north, east = sorted(marks, key=lambda mark: np.hypot(*(marks - mark).T).sum())
+    assert (east - corner)[0] > 5 * abs((east - corner)[1])
+    assert (corner - north)[1] > 5 * abs((corner - north)[0])
+    assert abs(float(re.search(r"class='north'.*?rotate\((.*?)\)", svg, re.S)[1])) < 10

@@ -235,6 +235,33 @@ Point frame_unflatten(const Frame *frame, Point metres)
                    y_at_latitude(frame, latitude)};
 }
 
+static Point reflected(const Frame *frame, Point metres)
+{
+    switch (frame->mirror)
+    {
+    case MIRROR_X:
+        return (Point){-metres.x, metres.y};
+    case MIRROR_Y:
+        return (Point){metres.x, -metres.y};
+    case MIRROR_SWAP:
+        return (Point){metres.y, metres.x};
+    case MIRROR_SWAP_BACK:
+        return (Point){-metres.y, -metres.x};
+    default:
+        return metres;
+    }
+}
+
+Point frame_to_page(const Frame *frame, Point point)
+{
+    return reflected(frame, frame_flatten(frame, point));
+}
+
+Point frame_from_page(const Frame *frame, Point metres)
+{
+    return frame_unflatten(frame, reflected(frame, metres));
+}
+
 Point frame_travel(const Frame *frame, Point from, double bearing, double metres)
 {
     Frame start = frame_recentered(frame, from);

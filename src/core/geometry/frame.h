@@ -34,6 +34,16 @@ typedef struct Crs
     bool (*unproject)(const struct Crs *crs, Point *points, int count);
 } Crs;
 
+/* For axes that show the ground as a mirror image: the reflection that leaves north nearest up. */
+typedef enum
+{
+    MIRROR_NONE,
+    MIRROR_X,
+    MIRROR_Y,
+    MIRROR_SWAP,
+    MIRROR_SWAP_BACK /* (x, y) becomes (-y, -x) */
+} Mirror;
+
 typedef struct
 {
     int srid;
@@ -44,6 +54,8 @@ typedef struct
     double turn;               /* as in Crs */
     bool wraps;                /* results past the antimeridian are brought back */
     double plane_error;        /* how far from true a distorted projection stays, at worst */
+    bool unmeasured;           /* the lengths above are only the system's word for them */
+    Mirror mirror;
     /* Over the earth only. */
     double latitude;  /* of `middle`, in radians */
     double y_radians; /* latitude (for Mercator, isometric latitude) in a unit of y */
@@ -60,6 +72,9 @@ Crs crs_plain(void);
 
 /* The frame for things within `extent`. It may call the host, so not inside a task. */
 Frame frame_over(const Crs *crs, Box extent);
+
+/* Fails if frame_over could not measure the ground there. `name` is what lies in the frame. */
+void frame_require_measured(const Frame *frame, const char *name);
 
 /* The frame that takes a projection at its word. Never calls the host. */
 Frame frame_nominal(const Crs *crs, Point middle);
@@ -93,6 +108,10 @@ Box frame_widen(const Frame *frame, Metric metric, Box box, double x_metres, dou
  */
 Point frame_flatten(const Frame *frame, Point point);
 Point frame_unflatten(const Frame *frame, Point metres);
+
+/* The same plane as a map must show it: never a mirror image, whatever the system's axes. */
+Point frame_to_page(const Frame *frame, Point point);
+Point frame_from_page(const Frame *frame, Point metres);
 
 /* Where one arrives after `metres` on the ground, `bearing` radians clockwise from up. */
 Point frame_travel(const Frame *frame, Point from, double bearing, double metres);

@@ -4,10 +4,14 @@
 #include "core/geometry/ellipsoid.h"
 #include "core/geometry/frame.h"
 
+#include "core/host/host.h"
 #include "core/host/limits.h"
 
 #define TRUSTED_ERROR 0.01
 #define PROBE_METRES 100.0
+
+/* Two steps in a line that differ by more than this share lie across a break in the system. */
+#define KINK 0.005
 
 /* Over less than this, a projection that is true at the middle is true at the corners. */
 #define SMALL_EXTENT_METRES 20e3
@@ -79,14 +83,37 @@ static double dot(Position a, Position b)
     return a.x * b.x + a.y * b.y + a.z * b.z;
 }
 
-/* The plane frame that is true at `at`. False outside the projection's domain. */
-static bool measure(const Crs *crs, Point at, Frame *frame)
+static bool is_smooth(Point from, Point middle, Point to)
+{
+    Position first = ground_step(from, middle);
+    Position second = ground_step(middle, to);
+    Position bend = {second.x - first.x, second.y - first.y, second.z - first.z};
+
+    return dot(bend, bend) <= KINK * KINK * dot(first, first);
+}
+
+/* From the ground steps along the two axes. Seen from above, y must be anticlockwise of x. */
+static Mirror mirror_of(Position across, Position up, Position place)
+{
+    Position normal = {across.y * up.z - across.z * up.y, across.z * up.x - across.x * up.z,
+                       across.x * up.y - across.y * up.x};
+
+    if (dot(normal, place) >= 0)
+        return MIRROR_NONE;
+    if (fabs(up.z) >= fabs(across.z))
+        return up.z >= 0 ? MIRROR_X : MIRROR_Y;
+    return across.z > 0 ? MIRROR_SWAP : MIRROR_SWAP_BACK;
+}
+
+/* The plane frame that is true at `at`. False outside the projection's domain, or at a break. */
+static bool measure_at(const Crs *crs, Point at, Frame *frame)
 {
     double step = PROBE_METRES / crs->unit;
     Point probes[] = {
-        {at.x - step, at.y}, {at.x + step, at.y}, {at.x, at.y - step}, {at.x, at.y + step}};
+        {at.x - step, at.y}, {at.x + step, at.y}, {at.x, at.y - step}, {at.x, at.y + step}, at};
 
-    if (!crs->unproject || !crs->unproject(crs, probes, 4))
+    if (!crs->unproject(crs, probes, 5) || !is_smooth(probes[0], probes[4], probes[1]) ||
+        !is_smooth(probes[2], probes[4], probes[3]))
         return false;
 
     Position across = ground_step(probes[0], probes[1]);
@@ -98,8 +125,24 @@ static bool measure(const Crs *crs, Point at, Frame *frame)
     frame->skew = dot(across, up) / sqrt(dot(across, across) * dot(up, up));
     if (fabs(frame->skew) < 1e-6) /* the probes' own noise */
         frame->skew = 0;
+    frame->mirror = mirror_of(across, up, on_ellipsoid(probes[4]));
     set_latitude(frame, probes[0].y);
     return lesser(frame->x_metres, frame->y_metres) > 1e-6 * crs->unit && fabs(frame->skew) < 0.999;
+}
+
+/* Steps aside from a break, such as the border between two datum shifts or a map's cut edge. */
+static bool measure(const Crs *crs, Point at, Frame *frame)
+{
+    static const Point asides[] = {{0, 0}, {3, 4}, {-3, -4}, {-4, 3}, {4, -3}};
+    double step = PROBE_METRES / crs->unit;
+
+    for (size_t i = 0; i < sizeof asides / sizeof *asides; i++)
+        if (measure_at(crs, (Point){at.x + asides[i].x * step, at.y + asides[i].y * step}, frame))
+        {
+            frame->middle = at;
+            return true;
+        }
+    return false;
 }
 
 /* The worst relative error of `assumed` in any direction, from the two frames' metric tensors. */
@@ -121,8 +164,10 @@ static Frame projected_frame(const Crs *crs, Box extent)
     Frame local;
     Frame corner;
 
-    if (!measure(crs, nominal.middle, &local))
+    nominal.unmeasured = crs->unproject && !measure(crs, nominal.middle, &local);
+    if (!crs->unproject || nominal.unmeasured)
         return nominal;
+    nominal.mirror = local.mirror;
     nominal.plane_error = error_against(&nominal, &local);
     if (hypot(extent.right - extent.left, extent.top - extent.bottom) * crs->unit >
         SMALL_EXTENT_METRES)
@@ -154,4 +199,14 @@ Frame frame_over(const Crs *crs, Box extent)
     /* Data that lie wholly past 180 degrees count from 0 to 360, and keep doing so. */
     frame.wraps = crs->turn > 0 && extent.left <= crs->turn / 2 && extent.right >= -crs->turn / 2;
     return frame;
+}
+
+void frame_require_measured(const Frame *frame, const char *name)
+{
+    if (frame->unmeasured)
+        host_fail(FAULT_DATA,
+                  "Check that the SRID is the data's own, and that ST_Transform can carry that "
+                  "point to SRID 4326.",
+                  "%s cannot be measured: (%.10g, %.10g) is not on the ground in SRID %d", name,
+                  frame->middle.x, frame->middle.y, frame->srid);
 }

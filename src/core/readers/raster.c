@@ -93,6 +93,7 @@ static Grid grid_of(const RasterHeader *header, const char *name, const Crs *crs
                   "%s runs from (%g, %g) to (%g, %g), which is off the earth", name, extent.left,
                   extent.bottom, extent.right, extent.top);
     grid.frame = frame_over(crs, extent);
+    frame_require_measured(&grid.frame, name);
     return grid;
 }
 

@@ -12,7 +12,4 @@ Crs crs_for_srid(int srid);
 /* The same, but false in place of failing. */
 bool crs_find(int srid, Crs *crs);
 
-/* Points that PROJ cannot move, and a few on either side of them, become NaN. */
-void reproject_points(Point *points, size_t count, int from, int to);
-
 #endif

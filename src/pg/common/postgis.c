@@ -9,6 +9,7 @@
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "commands/extension.h"
+#include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/inval.h"
@@ -125,5 +126,11 @@ Datum postgis_call(PostgisFunction *function, const Datum *arguments)
 
     Datum result = FunctionCallInvoke(call);
 
-    return call->isnull ? 0 : result;
+    /* An interrupted PostGIS function may return NULL, or part of its answer, and raise nothing. */
+    CHECK_FOR_INTERRUPTS();
+    if (call->isnull)
+        ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION),
+                errmsg("PostGIS's %s gave no result", function->name),
+                errhint("A geometry or raster among the arguments may be damaged."));
+    return result;
 }

@@ -31,7 +31,7 @@ typedef struct
     FmgrInfo info;
 } PostgisFunction;
 
-/* Takes one Datum for each type. Returns 0 for a NULL result. */
+/* Takes one Datum for each type. A cancel, or a NULL result, is raised as an error. */
 Datum postgis_call(PostgisFunction *function, const Datum *arguments);
 
 #define POSTGIS_CALL(function, ...) postgis_call(&(function), (const Datum[]){__VA_ARGS__})

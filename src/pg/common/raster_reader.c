@@ -1,13 +1,14 @@
 #include "pg/common/raster_reader.h"
 
 #include "access/detoast.h"
+#include "nodes/primnodes.h"
 #include "utils/memutils.h"
 
 #include "core/host/host.h"
 #include "core/readers/raster.h"
 #include "pg/common/arguments.h"
 #include "pg/common/crs.h"
-#include "pg/common/fixed_surface.h"
+#include "pg/common/function.h"
 #include "pg/common/memory.h"
 #include "pg/common/postgis.h"
 
@@ -32,7 +33,7 @@ typedef struct
 
 typedef struct
 {
-    bool fixed; /* the surface is the same on every row */
+    bool fixed; /* the surface is a constant of the query */
     int count;
     Entry *entries[CACHED_SURFACES]; /* newest first */
 } Cache;
@@ -49,8 +50,6 @@ Surface surface_from_raster(Datum raster, const char *name)
     Datum result = POSTGIS_CALL(as_wkb, raster, BoolGetDatum(false));
 
     MemoryContextSwitchTo(caller);
-    if (!result)
-        host_fail(FAULT_DATA, NULL, "%s is a damaged raster", name);
 
     bytea *wkb = DatumGetByteaPP(result);
     Surface surface =
@@ -73,8 +72,9 @@ static Cache *cache_of(FmgrInfo *function)
     if (!function->fn_extra)
     {
         Cache *cache = MemoryContextAllocZero(function->fn_mcxt, sizeof(Cache));
+        const FuncExpr *call = (FuncExpr *)function->fn_expr;
 
-        cache->fixed = surface_is_fixed(function);
+        cache->fixed = call && IsA(call, FuncExpr) && IsA(linitial(call->args), Const);
         function->fn_extra = cache;
     }
     return function->fn_extra;
@@ -154,4 +154,11 @@ SearchEffort cached_search(Ranking *ranking, double score)
 
     MemoryContextSwitchTo(caller);
     return search;
+}
+
+/* A database at version 0.1.0 asks this planner support function until it is updated. */
+SQL_FUNCTION(geoprof_fixed_surface)
+{
+    (void)fcinfo;
+    PG_RETURN_POINTER(NULL);
 }

@@ -1,5 +1,9 @@
 #include "pg/common/study_area.h"
 
+#include "postgres.h"
+
+#include "utils/builtins.h"
+
 #include "core/host/host.h"
 #include "pg/common/geometry.h"
 #include "pg/common/postgis.h"
@@ -7,7 +11,7 @@
 const Shape *dissolve_area(const Shape *area)
 {
     static PostgisFunction as_collection = {.name = "st_forcecollection", .types = {"geometry"}};
-    static PostgisFunction make_valid = {.name = "st_makevalid", .types = {"geometry"}};
+    static PostgisFunction make_valid = {.name = "st_makevalid", .types = {"geometry", "text"}};
     static PostgisFunction polygons = {.name = "st_collectionextract",
                                        .types = {"geometry", "int4"}};
     static PostgisFunction unite = {.name = "st_unaryunion", .types = {"geometry", "float8"}};
@@ -17,8 +21,9 @@ const Shape *dissolve_area(const Shape *area)
 
     /* In a collection each polygon is mended alone; in a multipolygon overlaps would cancel. */
     Datum parts = POSTGIS_CALL(as_collection, geometry_from_shape(area, WKB_MULTIPOLYGON));
-    Datum mended =
-        POSTGIS_CALL(polygons, POSTGIS_CALL(make_valid, parts), Int32GetDatum(WKB_POLYGON));
+    /* GEOS 3.11 can crash if it is cancelled inside its other method, "linework". */
+    Datum valid = POSTGIS_CALL(make_valid, parts, CStringGetTextDatum("method=structure"));
+    Datum mended = POSTGIS_CALL(polygons, valid, Int32GetDatum(WKB_POLYGON));
     Shape *dissolved = NEW_ZEROED(Shape, 1);
 
     shape_from_geometry(POSTGIS_CALL(unite, mended, Float8GetDatum(-1)), dissolved);
