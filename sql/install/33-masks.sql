@@ -21,6 +21,13 @@ LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000;
 COMMENT ON FUNCTION geoprof_weight(raster, geometry[], float8[], float8)
 IS 'a surface multiplied by a factor for each place, such as a kind of land use';
 
+CREATE OR REPLACE FUNCTION geoprof_weight(surface raster, places geoprof_place[])
+RETURNS raster AS 'MODULE_PATHNAME', 'geoprof_weight_by_counts'
+LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000;
+
+COMMENT ON FUNCTION geoprof_weight(raster, geoprof_place[])
+IS 'a surface multiplied by the density of counts at places, such as the residents of wards';
+
 CREATE OR REPLACE FUNCTION geoprof_rescale(surface raster, scale text)
 RETURNS raster AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 2000;
 

@@ -7,11 +7,10 @@
 
 #include "core/host/host.h"
 #include "core/readers/masks.h"
-#include "core/readers/prior.h"
 #include "pg/common/arguments.h"
 #include "pg/common/array_cursor.h"
-#include "pg/common/crs.h"
 #include "pg/common/geometry.h"
+#include "pg/common/prior_reader.h"
 #include "pg/common/raster_reader.h"
 #include "pg/common/raster_writer.h"
 
@@ -43,17 +42,20 @@ SQL_FUNCTION(geoprof_weight)
 
     if (arg_missing(fcinfo, "prior") || !arg_surface(fcinfo, &surface))
         PG_RETURN_NULL();
+    weight_by_raster(&surface, arg_datum(fcinfo, "prior"));
+    return raster_from_surface(&surface);
+}
 
-    Surface prior = surface_from_raster(arg_datum(fcinfo, "prior"), "prior");
+SQL_FUNCTION(geoprof_weight_by_counts)
+{
+    Surface surface;
 
-    /* SRID 0 is nowhere on the earth, so nothing can be reprojected to or from it. */
-    if (prior.grid.frame.srid == 0 || surface.grid.frame.srid == 0)
-        require_srid(&surface.grid.frame, prior.grid.frame.srid, "prior");
+    if (arg_missing(fcinfo, "places") || !arg_surface(fcinfo, &surface))
+        PG_RETURN_NULL();
 
-    Surface factors = prior_on_grid(&prior, &surface.grid, reproject_points);
+    ArrayCursor places = arg_cursor(fcinfo, "places");
 
-    surface_free(&prior);
-    surface_weight(&surface, &factors);
+    weight_by_counts(&surface, &places);
     return raster_from_surface(&surface);
 }
 

@@ -30,6 +30,7 @@ static bool read_anchors(FunctionCallInfo fcinfo, Simulation *simulation)
 
     arg_point(fcinfo, "anchor", &rough, &anchor);
     simulation->home = frame_over(&crs, box_at(anchor));
+    frame_require_measured(&simulation->home, "anchor");
     if (arg_point(fcinfo, "second_anchor", &simulation->home, &anchor))
         simulation->second = frame_over(&crs, box_at(anchor));
     else if (simulation->pattern == PATTERN_BIMODAL || simulation->pattern == PATTERN_TEARDROP)

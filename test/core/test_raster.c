@@ -109,7 +109,7 @@ static void read_and_use(void *context)
     check_zones(&surface, RULE_MINMAX);
     check_zones(&surface, RULE_MASS);
 
-    Surface factors = prior_on_grid(&surface, &surface.grid, NULL);
+    Surface factors = prior_factors(&surface, &surface, NULL);
 
     surface_weight(&surface, &factors);
     surface_rescale(&surface, RESCALE_SHARE);

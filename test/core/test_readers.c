@@ -172,7 +172,7 @@ TEST_ALLOCATIONS(places_masks_and_priors)
     place_factors_add(&gathered, &left, 1000);
 
     Surface factors = place_factors_finish(&gathered, 1);
-    Surface resampled = prior_on_grid(&factors, &surface.grid, NULL);
+    Surface resampled = prior_factors(&factors, &surface, NULL);
 
     surface_weight(&surface, &resampled);
     surface_mask(&surface, NULL, &away);

@@ -52,7 +52,8 @@ def test_prior_on_the_same_grid_multiplies_exactly(db):
 
 def test_prior_on_another_grid_is_averaged(db):
     fine = np.random.default_rng(1).integers(0, 50, (36, 30))
-    weighted = db.raster(f"geoprof_weight({SAMPLE.sql}, {Sample(fine, 0, 12, 1 / 3, 1 / 3).sql})")
+    surface = Sample(np.where(np.arange(18) < 10, SCORES, SCORES / 2), 0, 12).sql
+    weighted = db.raster(f"geoprof_weight({surface}, {Sample(fine, 0, 12, 1 / 3, 1 / 3).sql})")
     means = fine.reshape(12, 3, 10, 3).mean((1, 3))
     assert_allclose(weighted.scores[:, :10], SCORES[:, :10] * means)
     assert np.isnan(weighted.scores[:, 10:]).all()
@@ -60,6 +61,23 @@ def test_prior_on_another_grid_is_averaged(db):
     coarse = Sample([[2, 6]], -2.75, 20, 10, 40).sql
     assert_allclose(db.raster(f"geoprof_weight({SAMPLE.sql}, {coarse})").scores,
                     SCORES * ([2] * 7 + [5] + [6] * 10))
+
+
+def test_a_prior_must_reach_over_the_best_zone(db):
+    surface = Sample([np.arange(100)], 0, 1).sql
+    error = db.error(f"SELECT geoprof_weight({surface}, {Sample([[1] * 98], 0, 1).sql})")
+    assert "extent of prior misses 40% of the surface's best zone" in error.message_primary
+    for prior in Sample([[1] * 5], 95, 1), Sample([[np.nan] + [1] * 5 + [np.nan]], 93, 1):
+        assert np.isfinite(db.raster(f"geoprof_weight({surface}, {prior.sql})").scores).sum() == 5
+
+
+def test_empty_curves_hold_nothing(db):
+    disc = "CURVEPOLYGON(CIRCULARSTRING(2 6, 10 6, 2 6))"
+    for empty in "CURVEPOLYGON", "CIRCULARSTRING", "COMPOUNDCURVE", "MULTICURVE", "MULTISURFACE":
+        assert db.value(f"SELECT mnnd('{{POINT(0 0):POINT(1 1):{empty} EMPTY}}'::geometry[])") == 2
+        both = f"'GEOMETRYCOLLECTION({empty} EMPTY, {disc})'"
+        assert_array_equal(~np.isnan(db.raster(f"geoprof_mask({SAMPLE.sql}, {both})").scores),
+                           np.hypot(SAMPLE.centers[0] - 6, SAMPLE.centers[1] - 6) < 4)
 
 
 @pytest.mark.parametrize("side", [3, 150])
@@ -130,7 +148,7 @@ def test_rescale(db, seed):
     ("mask(s, exclude => ST_Envelope(s))", "22000", "leaves no cell"),
     ("mask(s, exclude => ST_Point(1, 1))", "22023", "exclude must be a polygon"),
     ("mask(s, ST_MakeEnvelope(0, 0, 9, 9, 4326))", "22023", "mixed SRIDs"),
-    ("weight(s, ST_SetUpperLeft(s, 18, 12))", "22000", "leaves no cell"),
+    ("weight(s, ST_SetUpperLeft(s, 18, 12))", "22000", "misses 100% of the surface's best zone"),
     ("weight(s, ST_SetSRID(s, 4326))", "22023", "mixed SRIDs"),
     ("weight(s, ST_SetValue(s, 1, 1, -3))", "22000", "negative value -3"),
     ("weight(ST_SetValue(s, 1, 1, -3), s)", "22000", "not negative"),

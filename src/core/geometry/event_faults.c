@@ -106,6 +106,8 @@ void events_require_usable(const Events *events)
     if (!isfinite(total_weight))
         host_fail(FAULT_RANGE, "Divide the weights by a common factor.",
                   "weights add up to more than a float8 holds");
+    if (events->count > 0)
+        frame_require_measured(&events->frame, "events");
     if (events->frame.plane_error > MAX_PLANE_ERROR)
         host_fail(FAULT_DATA,
                   "Use ST_Transform(geom, 4326) with metric => 'euclidean', or a projection made "

@@ -13,6 +13,11 @@
 enum
 {
     WKB_COLLECTION = 7,
+    WKB_CIRCULAR_STRING,
+    WKB_COMPOUND_CURVE,
+    WKB_CURVE_POLYGON,
+    WKB_MULTICURVE,
+    WKB_MULTISURFACE,
     WKB_POLYHEDRAL_SURFACE = 15,
     WKB_TIN = 16,
     WKB_TRIANGLE = 17
@@ -71,22 +76,59 @@ static void take_polygon(WkbCursor *reader, Shape *shape, size_t point_bytes)
                   point_bytes);
 }
 
+/* Returns the type. Only the outermost geometry names its SRID. */
+static uint32_t take_header(WkbCursor *reader, size_t *point_bytes, int *srid)
+{
+    require(*take(reader, 1) == OWN_BYTE_ORDER);
+
+    uint32_t header = take_integer(reader);
+
+    *point_bytes = sizeof(double) * (2U + !!(header & HAS_Z) + !!(header & HAS_M));
+    if (header & HAS_SRID)
+        *srid = (int)take_integer(reader);
+    return header & TYPE_BITS;
+}
+
+/* Passes over a curve or a curved polygon, and returns whether it has any point. */
+static bool pass_curve(WkbCursor *reader)
+{
+    bool has_points = false;
+
+    for (uint64_t waiting = 1; waiting > 0; waiting--)
+    {
+        size_t point_bytes = 0;
+        int srid = 0;
+        uint32_t type = take_header(reader, &point_bytes, &srid);
+        uint64_t count = take_integer(reader);
+
+        if (type == WKB_COMPOUND_CURVE || type == WKB_CURVE_POLYGON)
+            waiting += count;
+        else
+        {
+            take(reader, count * point_bytes);
+            has_points |= count > 0;
+        }
+    }
+    return has_points;
+}
+
 bool wkb_read(const uint8_t *bytes, size_t size, Shape *shape)
 {
-    WkbCursor reader = {bytes, bytes + size};
+    return wkb_read_curved(bytes, size, shape, NULL);
+}
 
-    shape->srid = 0;
+bool wkb_read_curved(const uint8_t *bytes, size_t size, Shape *shape, CurveReader read_curve)
+{
+    WkbCursor reader = {bytes, bytes + size};
+    int srid = 0;
+
     /* A collection's members simply follow it, so a count does the work of recursion. */
     for (uint64_t waiting = 1; waiting > 0; waiting--)
     {
-        require(*take(&reader, 1) == OWN_BYTE_ORDER);
+        const uint8_t *start = reader.at;
+        size_t point_bytes = 0;
 
-        uint32_t header = take_integer(&reader);
-        size_t point_bytes = sizeof(double) * (2U + !!(header & HAS_Z) + !!(header & HAS_M));
-
-        if (header & HAS_SRID)
-            shape->srid = (int)take_integer(&reader);
-        switch (header & TYPE_BITS)
+        switch (take_header(&reader, &point_bytes, &srid))
         {
         case WKB_POINT:
             take_part(&reader, shape, PART_POINT, point_bytes);
@@ -102,14 +144,25 @@ bool wkb_read(const uint8_t *bytes, size_t size, Shape *shape)
         case WKB_MULTILINESTRING:
         case WKB_MULTIPOLYGON:
         case WKB_COLLECTION:
+        case WKB_MULTICURVE:
+        case WKB_MULTISURFACE:
         case WKB_POLYHEDRAL_SURFACE:
         case WKB_TIN:
             waiting += take_integer(&reader);
+            break;
+        case WKB_CIRCULAR_STRING:
+        case WKB_COMPOUND_CURVE:
+        case WKB_CURVE_POLYGON:
+            reader.at = start;
+            if (pass_curve(&reader) &&
+                !(read_curve && read_curve(start, (size_t)(reader.at - start), shape)))
+                return false;
             break;
         default:
             return false;
         }
     }
+    shape->srid = srid;
     return true;
 }
 

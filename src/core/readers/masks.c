@@ -97,6 +97,36 @@ void surface_weight(Surface *surface, Surface *factors)
         narrow_if_possible(surface);
 }
 
+void surface_weight_by_density(Surface *surface, Surface *density)
+{
+    double last_counted = INFINITY;
+    double best_empty = 0;
+
+    for (size_t cell = 0; cell < grid_cells(&surface->grid); cell++)
+    {
+        double score = surface_at(surface, cell);
+
+        if (score > 0 && density->wide[cell] > 0)
+            last_counted = lesser(last_counted, product(score, density->wide[cell]));
+        else if (score > 0)
+            best_empty = greater(best_empty, score);
+        host_tick_at(cell);
+    }
+    if (isinf(last_counted) && surface_range(density).high <= DBL_MAX)
+        host_fail(FAULT_DATA, "Check the places' SRID and weights, and that they cover the map.",
+                  "no place with a count above 0 lies on a scored part of the surface");
+
+    /* A power of two keeps every order among the empty cells. */
+    double least = exp2(clamped(floor(log2(last_counted) - log2(best_empty)) - 30, -1000, 0));
+
+    for (size_t cell = 0; cell < grid_cells(&surface->grid); cell++)
+    {
+        density->wide[cell] = density->wide[cell] > 0 ? density->wide[cell] : least;
+        host_tick_at(cell);
+    }
+    surface_weight(surface, density);
+}
+
 PlaceFactors place_factors_new(const Grid *grid)
 {
     return (PlaceFactors){.factors = surface_new(grid, true),

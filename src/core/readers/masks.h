@@ -33,6 +33,9 @@ void surface_mask(Surface *surface, const Shape *keep, const Shape *exclude);
  */
 void surface_weight(Surface *surface, Surface *factors);
 
+/* The same, but cells with a density of 0 keep their order, behind all the others. */
+void surface_weight_by_density(Surface *surface, Surface *density);
+
 PlaceFactors place_factors_new(const Grid *grid);
 
 /* Where places overlap, their factors multiply. */

@@ -6,6 +6,7 @@
 
 #include "core/engine/surface_arithmetic.h"
 #include "core/host/parallel.h"
+#include "core/readers/zones.h"
 
 enum
 {
@@ -17,6 +18,12 @@ enum
 
 /* No smooth map makes a patch this many times as long as the next. */
 #define TORN 20
+
+/* The share of the map, best first, that a prior's extent must hold. */
+#define BEST_SHARE 0.05
+
+/* Marks a factor until off-extent cells have been counted. */
+#define OFF_EXTENT (-1.0)
 
 typedef struct
 {
@@ -107,6 +114,7 @@ typedef struct
 {
     double mean, weight;
     size_t steps;
+    bool on_extent;
 } Mean;
 
 static void add_overlap(Mean *mean, const Surface *prior, Box box)
@@ -128,7 +136,10 @@ static void add_overlap(Mean *mean, const Surface *prior, Box box)
             double weight = width * height;
 
             host_tick_at(mean->steps++);
-            if (isnan(value) || width <= sliver.x || height <= sliver.y || weight == 0)
+            if (width <= sliver.x || height <= sliver.y || weight == 0)
+                continue;
+            mean->on_extent = true;
+            if (isnan(value))
                 continue;
             /* A running mean cannot overflow, and keeps a level prior level to the bit. */
             mean->weight += weight;
@@ -159,13 +170,46 @@ static void resample_row(void *context, int row)
             add_overlap(
                 &mean, job->prior,
                 (Box){box.left + turns * turn, box.bottom, box.right + turns * turn, box.top});
-        job->factors.wide[cell_index(grid, column, row)] =
-            mean.weight > 0 ? mean.mean : (double)NAN;
+        job->factors.wide[cell_index(grid, column, row)] = mean.weight > 0  ? mean.mean
+                                                           : mean.on_extent ? (double)NAN
+                                                                            : OFF_EXTENT;
     }
 }
 
-Surface prior_on_grid(const Surface *prior, const Grid *grid, Reproject reproject)
+/* Nodata inside a prior is meant. Its edge is an accident, and must not decide the search. */
+static void require_best_zone(const Surface *surface, Surface *factors)
 {
+    if (surface_range(factors).low >= 0)
+        return;
+
+    Range scores = surface_range(surface);
+    double threshold = scores.low < scores.high
+                           ? greater(zone_threshold(surface, RULE_AREA, BEST_SHARE),
+                                     nextafter(scores.low, INFINITY))
+                           : (double)INFINITY;
+    size_t best = 0;
+    size_t missed = 0;
+
+    for (size_t cell = 0; cell < grid_cells(&surface->grid); cell++)
+    {
+        bool off = factors->wide[cell] < 0;
+
+        best += surface_at(surface, cell) >= threshold;
+        missed += off && surface_at(surface, cell) >= threshold;
+        factors->wide[cell] = off ? (double)NAN : factors->wide[cell];
+        host_tick_at(cell);
+    }
+    if (missed > 0)
+        host_fail(FAULT_DATA,
+                  "Give a prior that covers the map; join a tiled one with ST_Union. To search "
+                  "only its extent, weight geoprof_mask(surface, keep => ST_Envelope(prior)).",
+                  "the extent of prior misses %.3g%% of the surface's best zone, its top 5%%",
+                  100.0 * (double)missed / (double)best);
+}
+
+Surface prior_factors(const Surface *prior, const Surface *surface, Reproject reproject)
+{
+    const Grid *grid = &surface->grid;
     double lowest = surface_range(prior).low;
 
     if (lowest < 0)
@@ -178,5 +222,6 @@ Surface prior_on_grid(const Surface *prior, const Grid *grid, Reproject reprojec
 
     parallel_for(grid->rows, 40 * (double)grid_cells(grid), resample_row, &job);
     host_free(job.lattice.nodes);
+    require_best_zone(surface, &job.factors);
     return job.factors;
 }

@@ -11,9 +11,9 @@
 typedef void (*Reproject)(Point *points, size_t count, int from, int to);
 
 /*
- * A wide surface, with NaN where no part of a cell has a prior. Fails on a negative prior.
- * `reproject` is called only if the SRIDs differ, once.
+ * A wide surface, with NaN where no part of a cell has a prior. Fails on a negative prior, and
+ * on one whose extent misses part of the best zone. `reproject` is called only if the SRIDs differ.
  */
-Surface prior_on_grid(const Surface *prior, const Grid *grid, Reproject reproject);
+Surface prior_factors(const Surface *prior, const Surface *surface, Reproject reproject);
 
 #endif

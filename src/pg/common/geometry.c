@@ -15,31 +15,38 @@ static PostgisFunction curve_to_line = {.name = "st_curvetoline",
                                         .types = {"geometry", "float8", "int4", "int4"}};
 
 /* PostGIS frees little of what it allocates, so its calls get memory that is emptied each time. */
-static MemoryContext fresh_scratch(void)
-{
-    static MemoryContext scratch;
+static MemoryContext scratch;
 
+static void empty_scratch(void)
+{
     if (!scratch)
         scratch =
             AllocSetContextCreate(TopMemoryContext, "geoprof PostGIS", ALLOCSET_DEFAULT_SIZES);
     MemoryContextReset(scratch);
-    return scratch;
 }
 
-static Datum call_in(MemoryContext memory, PostgisFunction *function, const Datum *arguments)
+static Datum call_in_scratch(PostgisFunction *function, const Datum *arguments)
 {
-    MemoryContext caller = MemoryContextSwitchTo(memory);
+    MemoryContext caller = MemoryContextSwitchTo(scratch);
     Datum result = postgis_call(function, arguments);
 
     MemoryContextSwitchTo(caller);
     return result;
 }
 
-static bool read_as_wkb(MemoryContext scratch, Datum geometry, Shape *shape)
+/* ST_CurveToLine fails on an empty curve, or makes up a vertex, so it gets the rest one by one. */
+static bool read_curve(const uint8_t *bytes, size_t size, Shape *shape)
 {
-    bytea *wkb = DatumGetByteaPP(call_in(scratch, &as_ewkb, &geometry));
+    bytea *wkb = MemoryContextAlloc(scratch, VARHDRSZ + size);
 
-    shape_clear(shape);
+    SET_VARSIZE(wkb, VARHDRSZ + size);
+    memcpy(VARDATA(wkb), bytes, size);
+
+    Datum curve = call_in_scratch(&from_ewkb, (const Datum[]){PointerGetDatum(wkb)});
+    /* Its own defaults: 32 segments a quarter turn. */
+    Datum line = call_in_scratch(&curve_to_line, (const Datum[]){curve, Float8GetDatum(32), 0, 0});
+
+    wkb = DatumGetByteaPP(call_in_scratch(&as_ewkb, &line));
     return wkb_read((const uint8_t *)VARDATA_ANY(wkb), VARSIZE_ANY_EXHDR(wkb), shape);
 }
 
@@ -51,7 +58,7 @@ static bool is_blank(const Shape *shape, const Part *part)
 }
 
 /* WKB writes an empty point as (NaN, NaN), so only PostGIS can say which of those are real. */
-static void drop_empty_points(MemoryContext scratch, Datum geometry, Shape *shape)
+static void drop_empty_points(Datum geometry, Shape *shape)
 {
     size_t kept = 0;
 
@@ -60,7 +67,7 @@ static void drop_empty_points(MemoryContext scratch, Datum geometry, Shape *shap
     if (kept == shape->part_count)
         return;
 
-    size_t real = (size_t)DatumGetInt32(call_in(scratch, &count_points, &geometry));
+    size_t real = (size_t)DatumGetInt32(call_in_scratch(&count_points, &geometry));
     size_t dropped = 0;
 
     for (size_t i = kept; i < shape->part_count; i++)
@@ -81,30 +88,28 @@ static void drop_empty_points(MemoryContext scratch, Datum geometry, Shape *shap
     shape->point_count -= dropped;
 }
 
-static void read_shape(MemoryContext scratch, Datum geometry, Shape *shape)
+static void read_shape(Datum geometry, Shape *shape)
 {
-    if (!read_as_wkb(scratch, geometry, shape))
-    {
-        /* ST_CurveToLine's own defaults: 32 segments a quarter turn. */
-        geometry =
-            call_in(scratch, &curve_to_line, (const Datum[]){geometry, Float8GetDatum(32), 0, 0});
-        if (!geometry || !read_as_wkb(scratch, geometry, shape))
-            host_fail(FAULT_DATA, "Use ST_CurveToLine.", "a curved geometry cannot be read");
-    }
-    drop_empty_points(scratch, geometry, shape);
+    bytea *wkb = DatumGetByteaPP(call_in_scratch(&as_ewkb, &geometry));
+
+    shape_clear(shape);
+    if (!wkb_read_curved((const uint8_t *)VARDATA_ANY(wkb), VARSIZE_ANY_EXHDR(wkb), shape,
+                         read_curve))
+        host_fail(FAULT_DATA, "Use ST_CurveToLine.", "a curved geometry cannot be read");
+    drop_empty_points(geometry, shape);
     MemoryContextReset(scratch);
 }
 
 void shape_from_geometry(Datum geometry, Shape *shape)
 {
-    read_shape(fresh_scratch(), geometry, shape);
+    empty_scratch();
+    read_shape(geometry, shape);
 }
 
 void shape_from_geography(Datum geography, Shape *shape)
 {
-    MemoryContext scratch = fresh_scratch();
-
-    read_shape(scratch, call_in(scratch, &from_geography, &geography), shape);
+    empty_scratch();
+    read_shape(call_in_scratch(&from_geography, &geography), shape);
 }
 
 Datum geometry_from_geography(Datum geography)

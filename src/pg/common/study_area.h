@@ -10,4 +10,7 @@
 /* The same ground as valid polygons that do not overlap. NULL for NULL. */
 const Shape *dissolve_area(const Shape *area);
 
+/* The same in place, and quick if they are valid already. There may be none left. */
+void mend_polygons(Shape *polygons);
+
 #endif

@@ -72,10 +72,10 @@ static TransformOutcome try_transform(Datum *geometry, int srid)
 
 TransformOutcome transform_points(Point *points, size_t count, int from, int to)
 {
-    Part line = {PART_LINE, 0, count};
+    Part line = {count > 1 ? PART_LINE : PART_POINT, 0, count};
     Shape shape = {
         .srid = from, .points = points, .parts = &line, .point_count = count, .part_count = 1};
-    Datum geometry = geometry_from_shape(&shape, WKB_LINESTRING);
+    Datum geometry = geometry_from_shape(&shape, count > 1 ? WKB_LINESTRING : WKB_POINT);
     int settings = NewGUCNestLevel();
 
     /* PostGIS's own query of spatial_ref_sys finds its "=" by the search_path. */
@@ -108,12 +108,11 @@ void reproject_points(Point *points, size_t count, int from, int to)
                   "PostGIS cannot transform from SRID %d to SRID %d", from, to);
     if (outcome == TRANSFORM_DONE)
         return;
-    if (count > 8)
+    if (count > 1)
     {
         reproject_points(points, count / 2, from, to);
         reproject_points(points + count / 2, count - count / 2, from, to);
     }
     else
-        for (size_t i = 0; i < count; i++)
-            points[i] = (Point){NAN, NAN};
+        *points = (Point){NAN, NAN};
 }

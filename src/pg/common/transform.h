@@ -18,7 +18,7 @@ typedef enum
 /* All of the points or none. Both SRIDs must be in spatial_ref_sys. */
 TransformOutcome transform_points(Point *points, size_t count, int from, int to);
 
-/* Points that PROJ cannot move, and a few on either side of them, become NaN. */
+/* Points that PROJ cannot move become NaN. */
 void reproject_points(Point *points, size_t count, int from, int to);
 
 #endif
