@@ -16,11 +16,11 @@ SQL_FUNCTION(geoprof_decay_at)
     if (!curve || isnan(distance))
         PG_RETURN_NULL();
 
-    Scaling scaling = {.scale = SCALE_RAW,
-                       .log_gain = curve_log_at(curve, distance),
-                       .tails_vanish = curve->kind != CURVE_ROSSMO};
+    Scaling scaling = {.scale = SCALE_RAW, .log_gain = curve_log_at(curve, distance)};
 
-    PG_RETURN_FLOAT8(score_finish(1, &scaling));
+    /* A far tail may round to 0, except Rossmo's, whose values may also be too large. */
+    PG_RETURN_FLOAT8(curve->kind == CURVE_ROSSMO || scaling.log_gain > 0 ? score_finish(1, &scaling)
+                                                                         : exp(scaling.log_gain));
 }
 
 static void append_curve(StringInfo json, const Curve *curve)

@@ -69,6 +69,46 @@ def test_surface_sums_the_curve(db, decay, metric):
     np.testing.assert_allclose(raster.scores, exact, rtol=1e-5, atol=1e-9 * exact.max())
 
 
+LOGARITHMS = {
+    '{"kind": "exponential", "scale": 600}': lambda d: -d / 600,
+    '{"kind": "exponential", "scale": 5}': lambda d: -d / 5,
+    '{"kind": "exponential", "scale": 1e9}': lambda d: -d / 1e9,
+    '{"kind": "normal", "scale": 600}': lambda d: -(d / 600)**2 / 2,
+    '{"kind": "normal", "scale": 40, "peak": 300}': lambda d: -((d - 300) / 40)**2 / 2,
+    '{"kind": "lognormal", "peak": 500, "shape": 0.05}': lambda d: -200 * np.log(d / 500)**2,
+    '{"kind": "truncated_exponential", "peak": 300, "scale": 50}':
+        lambda d: np.where(d < 300, np.log(d / 300), (300 - d) / 50),
+    '{"kind": "linear", "scale": 9000}': lambda d: np.log(np.maximum(1 - d / 9000, 0)),
+    '{"kind": "table", "distances": [0, 900, 9000], "values": [1, 1e-60, 0]}':
+        lambda d: np.log(np.interp(d, [0, 900, 9000], [1, 1e-60, 0]))}
+
+
+@pytest.mark.parametrize("decay", LOGARITHMS)
+@pytest.mark.parametrize("combine", ["sum", "product", "geometric_mean"])
+@pytest.mark.parametrize("metric", ["manhattan", "euclidean"])
+def test_far_tails_keep_their_order(db, decay, combine, metric):
+    events = np.random.default_rng(2).normal(0, 800, (26, 2))
+    raster = db.raster(f"""geoprof_surface({points(events)}, decay => %s, combine => %s,
+        metric => %s, area => ST_MakeEnvelope(-1e4, -1e4, 1e4, 1e4), cells => 6000)""",
+                       decay, combine, metric)
+    with np.errstate(divide="ignore"):
+        terms = [LOGARITHMS[decay](plane_distances(event, raster.xs, raster.ys, metric))
+                 for event in events]
+    logs = {"sum": np.logaddexp.reduce(terms), "product": np.sum(terms, 0),
+            "geometric_mean": np.mean(terms, 0)}[combine]
+    inside = ~np.isnan(raster.scores)
+    logs, scores = logs[inside] - logs[inside].max(), raster.scores[inside]
+    assert np.array_equal(scores == 0, np.isinf(logs))
+    logs, scores = logs[scores > 0], scores[scores > 0]
+    np.testing.assert_allclose(scores[logs > -670], np.exp(logs[logs > -670]), rtol=3e-5)
+    # No cell ties with, or beats, one that is clearly better.
+    ordered = np.sort(logs)
+    margin = 1e-4 * min(np.ptp(logs), 1) - 1e-9 * logs
+    worse = np.searchsorted(ordered, logs - margin)
+    best_so_far = np.maximum.accumulate(np.append(0, scores[np.argsort(logs)]))
+    assert (best_so_far[worse] < scores).all()
+
+
 @pytest.mark.parametrize("decay", CURVES[:-1], ids=lambda decay: decay["kind"])
 def test_the_best_fit_recovers_kind_and_parameters(db, decay):
     fitted = fit(db, journeys(decay))

@@ -1,10 +1,23 @@
 #include "core/models/field_scores.h"
 
+#include "core/engine/faint_sums.h"
 #include "core/engine/surface_arithmetic.h"
 #include "core/host/host.h"
 
-/* Below this, narrow sums have too little range left under their best cell. */
-#define FAINT_SUM 1e-15
+/* Whether a sum so small that it may be wrong is on the surface. */
+static bool has_faint_sums(const Field *field, const Scaling *scaling, const Surface *sums)
+{
+    if (field->logarithms || !scaling->tails_vanish)
+        return false;
+
+    Range range = surface_range(sums);
+    double faint = scaling->wide ? FAINT_WIDE_SUM : FAINT_NARROW_SUM;
+
+    /* The zeros of a curve that ends are true ones. */
+    if (field->curve.kind == CURVE_LINEAR || field->curve.kind == CURVE_TABLE)
+        return !scaling->wide && range.high < sqrt(faint);
+    return range.low < faint;
+}
 
 Surface field_surface(Field field, const Map *map, Combine combine, Scale scale)
 {
@@ -18,8 +31,16 @@ Surface field_surface(Field field, const Map *map, Combine combine, Scale scale)
 
         engine_fill(&scaled, &surface);
         surface_keep(&surface, map->inside);
+
+        bool faint = has_faint_sums(&scaled, &scaling, &surface);
+
+        if (faint && scaling.wide && !field.widths)
+        {
+            field_take_logarithms(&scaled, &surface);
+            scaling.logarithms = true;
+        }
         host_free((void *)scaled.sources);
-        if (scaling.wide || !scaling.tails_vanish || surface_range(&surface).high > FAINT_SUM)
+        if (scaling.wide || !faint)
         {
             surface_finish(&surface, &scaling);
             return surface;

@@ -25,8 +25,9 @@ typedef struct
     Combine combine; /* anything but a sum means that the surface is wide and holds logarithms */
     Scale scale;
     double log_gain;   /* a raw score is the sum, or its exponential, times exp(log_gain) */
-    bool tails_vanish; /* scores too small to hold become 0; otherwise they are an error */
+    bool tails_vanish; /* scores too small to hold keep only their order; else they are an error */
     bool wide;         /* the sums need a wide surface */
+    bool logarithms;   /* the surface holds the logarithms of sums */
 } Scaling;
 
 /*
