@@ -75,7 +75,7 @@ bool events_look_like_degrees(const Events *events)
         fractions += 4 * at.x != round(4 * at.x) || 4 * at.y != round(4 * at.y);
         host_tick_at((size_t)i);
     }
-    if (2 * fractions <= exact.site_count)
+    if (2 * fractions <= exact.site_count || events->frame.y_metres > 1e4) /* a unit is a degree */
         return false;
 
     Point center = sites_median_center(&plain, exact.sites, exact.site_count, &spread);
