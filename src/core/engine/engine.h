@@ -30,6 +30,10 @@ void engine_fill(const Field *field, Surface *surface);
 /* The same sum at one place. */
 double engine_at(const Field *field, const Frame *frame, Point place);
 
+/* The same at many places, in vector code. A sum does not depend on the other places. */
+void engine_at_places(const Field *field, const Frame *frame, const Point *places, size_t count,
+                      double *sums);
+
 /* Bounds on the distance, divided by its width, from any source to any cell's centre. */
 Range engine_distances(const Field *field, const Grid *grid);
 

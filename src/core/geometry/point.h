@@ -6,6 +6,7 @@
 #define GEOPROF_POINT_H
 
 #include <math.h>
+#include <stdbool.h>
 
 typedef struct
 {
@@ -36,6 +37,11 @@ static inline double clamped(double value, double low, double high)
 static inline double squared_gap(Point a, Point b)
 {
     return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
+}
+
+static inline bool same_point(Point a, Point b)
+{
+    return a.x == b.x && a.y == b.y;
 }
 
 static inline Box box_empty(void)

@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef struct
 {
@@ -29,6 +30,23 @@ static inline Random random_stream(int64_t seed, uint64_t stream)
     random.state = random_bits(&random) ^ stream;
     random.state = random_bits(&random);
     return random;
+}
+
+/* Carries a hash on over more bytes. */
+static inline uint64_t hash_with(uint64_t hash, const void *bytes, size_t length)
+{
+    Random random = {hash + length};
+
+    for (size_t done = 0; done < length; done += sizeof hash)
+    {
+        uint64_t word = 0;
+
+        memcpy(&word, (const char *)bytes + done,
+               length - done < sizeof word ? length - done : sizeof word);
+        random.state ^= word;
+        random.state = random_bits(&random);
+    }
+    return random_bits(&random);
 }
 
 /* Strictly between 0 and 1. */

@@ -93,6 +93,18 @@ static Frame robust_frame(const Crs *crs, const Events *events, double *spread)
     return frame;
 }
 
+static bool sites_avoid_origin(const Events *events, const Frame *frame)
+{
+    for (int i = 0; i < events->site_count; i++)
+    {
+        if (frame_distance(frame, METRIC_EUCLIDEAN, events->sites[i].at, (Point){0, 0}) <=
+            OPEN_SEA_METRES)
+            return false;
+        host_tick_at((size_t)i);
+    }
+    return true;
+}
+
 static bool origin_is_failed_geocode(const Crs *crs, const Events *others)
 {
     Point origin = {0, 0};
@@ -106,16 +118,7 @@ static bool origin_is_failed_geocode(const Crs *crs, const Events *others)
     if (frame_distance(&frame, METRIC_EUCLIDEAN, frame.middle, origin) >
         greater(ORIGIN_METRES, ORIGIN_SPREADS * spread))
         return true;
-    if (crs->ground != GROUND_LONLAT)
-        return false;
-    for (size_t i = 0; i < (size_t)others->site_count; i++)
-    {
-        if (frame_distance(&frame, METRIC_EUCLIDEAN, others->sites[i].at, origin) <=
-            OPEN_SEA_METRES)
-            return false;
-        host_tick_at(i);
-    }
-    return true;
+    return crs->ground == GROUND_LONLAT && sites_avoid_origin(others, &frame);
 }
 
 static bool too_small_for_strays(const Crs *crs, Box extent)
@@ -200,4 +203,14 @@ unsigned char *screen_events(const Crs *crs, const Event *items, int count, Even
     if (kept->count > 0)
         judge_sites(&screening, kept);
     return screening.flaws;
+}
+
+bool is_origin(const Frame *frame, Point point)
+{
+    return frame->srid != 0 && same_point(frame_wrap(frame, point), (Point){0, 0});
+}
+
+bool origin_is_far(const Events *events)
+{
+    return sites_avoid_origin(events, &events->frame);
 }

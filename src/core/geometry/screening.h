@@ -22,4 +22,10 @@ typedef enum
  */
 unsigned char *screen_events(const Crs *crs, const Event *items, int count, Events *kept);
 
+/* Whether an unwrapped point is at (0, 0), where geocoders put what they cannot find. */
+bool is_origin(const Frame *frame, Point point);
+
+/* Whether (0, 0) is so far from every site that another place there must be a failed geocode. */
+bool origin_is_far(const Events *events);
+
 #endif

@@ -1,5 +1,6 @@
 #include "core/linkage/pool.h"
 
+#include "core/geometry/random.h"
 #include "core/host/parallel.h"
 #include "core/host/sort.h"
 

@@ -21,22 +21,6 @@ struct TraitWorkspace
     size_t open_count;
 };
 
-uint64_t hash_with(uint64_t hash, const void *bytes, size_t length)
-{
-    Random random = {hash + length};
-
-    for (size_t done = 0; done < length; done += sizeof hash)
-    {
-        uint64_t word = 0;
-
-        memcpy(&word, (const char *)bytes + done,
-               length - done < sizeof word ? length - done : sizeof word);
-        random.state ^= word;
-        random.state = random_bits(&random);
-    }
-    return random_bits(&random);
-}
-
 static TraitWorkspace *workspace_of(TraitTable *table)
 {
     if (!table->workspace)

@@ -119,9 +119,6 @@ void divide_trait_shares(const TraitTable *table, double *shares);
 /* The same for equal sets, in any table. */
 uint64_t trait_set_hash(const TraitTable *table, TraitSet set);
 
-/* Stirs bytes into a hash. */
-uint64_t hash_with(uint64_t hash, const void *bytes, size_t length);
-
 /* A node's path for people to read, as in `entry: window: rear`. */
 char *trait_path(const TraitTable *table, int node);
 

@@ -3,6 +3,7 @@
 #include "core/engine/faint_sums.h"
 #include "core/engine/surface_arithmetic.h"
 #include "core/host/host.h"
+#include "core/host/limits.h"
 
 /* Whether a sum so small that it may be wrong is on the surface. */
 static bool has_faint_sums(const Field *field, const Scaling *scaling, const Surface *sums)
@@ -52,18 +53,16 @@ Surface field_surface(Field field, const Map *map, Combine combine, Scale scale)
 void field_log_scores(Field field, const Frame *frame, Combine combine, const Point *places,
                       size_t count, double *log_scores)
 {
-    Box box = points_extent(places, count);
-    Point size = {box.right - box.left, box.top - box.bottom};
-    /* Its four cells have their centres at the corners of the box. */
-    Grid corners = {*frame, box.left - size.x / 2, box.top + size.y / 2, size.x, size.y, 2, 2};
-    Scaling scaling =
-        scale_field(&field, combine, SCALE_RAW, engine_distances(&field, &corners), true);
+    /* Scaled for any distance, so that equal places get equal bits whatever others are asked for.
+     */
+    Scaling scaling = scale_field(&field, combine, SCALE_RAW, (Range){0, MAX_COORDINATE}, true);
 
+    if (count == 1)
+        log_scores[0] = engine_at(&field, frame, places[0]);
+    else
+        engine_at_places(&field, frame, places, count, log_scores);
     for (size_t i = 0; i < count; i++)
-    {
-        double sum = engine_at(&field, frame, places[i]);
-
-        log_scores[i] = (combine == COMBINE_SUM ? log(sum) : sum) + scaling.log_gain;
-    }
+        log_scores[i] =
+            (combine == COMBINE_SUM ? log(log_scores[i]) : log_scores[i]) + scaling.log_gain;
     host_free((void *)field.sources);
 }

@@ -61,9 +61,4 @@ static inline double length_of(Point from, Point to)
     return sqrt((to.x - from.x) * (to.x - from.x) + (to.y - from.y) * (to.y - from.y));
 }
 
-static inline bool same_point(Point a, Point b)
-{
-    return a.x == b.x && a.y == b.y;
-}
-
 #endif

@@ -33,6 +33,7 @@ bool fit_part(const Fit *whole, const Events *part, Fit *fit)
     return part->count > 0;
 }
 
+/* The last task takes the odd places too: one alone may be scored another way, to other bits. */
 static void score_some(void *context, int task)
 {
     const PlaceScoring *scoring = context;
@@ -40,7 +41,7 @@ static void score_some(void *context, int task)
     size_t left = scoring->count - first;
 
     scoring->fit->model.kind->score(scoring->fit, scoring->places + first,
-                                    left < PLACES_A_TASK ? left : PLACES_A_TASK,
+                                    left < 2 * PLACES_A_TASK ? left : PLACES_A_TASK,
                                     scoring->log_scores + first);
 }
 
@@ -49,7 +50,7 @@ void fit_log_scores(const Fit *fit, const Point *places, size_t count, double *l
 {
     PlaceScoring scoring = {fit, places, count, log_scores};
 
-    parallel_for((int)((count + PLACES_A_TASK - 1) / PLACES_A_TASK),
+    parallel_for(count < PLACES_A_TASK ? count > 0 : (int)(count / PLACES_A_TASK),
                  3.0 * (double)count * (fit->events->site_count + 10), score_some, &scoring);
 }
 

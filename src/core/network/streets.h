@@ -32,11 +32,6 @@ typedef struct
     size_t count, capacity;
 } Streets;
 
-static inline bool same_point(Point a, Point b)
-{
-    return a.x == b.x && a.y == b.y;
-}
-
 /* The median on each axis of the lines' ends, of which there must be some. */
 Point streets_center(const Streets *streets);
 

@@ -37,14 +37,14 @@ typedef struct
     OffenderTypes types;
 } FoldLessons;
 
-static uint64_t hash_with(uint64_t hash, uint64_t value)
+static uint64_t hash_word(uint64_t hash, uint64_t value)
 {
     return random_stream((int64_t)hash, value).state;
 }
 
 static uint64_t hash_with_point(uint64_t hash, Point point)
 {
-    return hash_with(hash_with(hash, bits_of(point.x + 0.0)), bits_of(point.y + 0.0));
+    return hash_word(hash_word(hash, bits_of(point.x + 0.0)), bits_of(point.y + 0.0));
 }
 
 static uint64_t content_hash(const SolvedSeries *series, int64_t seed)
@@ -67,7 +67,7 @@ static uint64_t group_hash(const SolvedSeries *series, int64_t seed)
     if (!series->fold_by)
         return content_hash(series, seed);
     for (const char *byte = series->fold_by; *byte; byte++)
-        hash = hash_with(hash, (unsigned char)*byte);
+        hash = hash_word(hash, (unsigned char)*byte);
     return hash;
 }
 

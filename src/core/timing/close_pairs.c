@@ -76,7 +76,7 @@ ClosePairs close_pairs(const Frame *frame, const Point *places, int count, BandE
     for (int i = 0; i < count; i++)
     {
         host_tick_at((size_t)i);
-        if (i > 0 && places[i].x == places[i - 1].x && places[i].y == places[i - 1].y)
+        if (i > 0 && same_point(places[i], places[i - 1]))
             continue;
         sites[pairs->sites] = places[i];
         pairs->starts[pairs->sites++] = i;

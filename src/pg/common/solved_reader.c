@@ -4,15 +4,13 @@
 #include "parser/scansup.h"
 #include "utils/formatting.h"
 
+#include "core/geometry/screening.h"
 #include "core/host/host.h"
 #include "core/host/limits.h"
 #include "core/models/journey_model.h"
 #include "pg/common/arguments.h"
 #include "pg/common/array_cursor.h"
 #include "pg/common/geometry.h"
-
-/* A series' anchor at (0, 0) is a failed geocode unless a site is within this many metres of it. */
-#define NEAR_ORIGIN 200e3
 
 #define JOURNEY_HINT "A journey is ST_MakeLine(home, offence)."
 
@@ -23,14 +21,9 @@ typedef struct
     int failed, motionless;
 } JourneyList;
 
-static bool is_failed_geocode(const Frame *frame, Point point)
-{
-    return frame->srid != 0 && same_point(frame_wrap(frame, point), (Point){0, 0});
-}
-
 static void add_journey(JourneyList *list, const Frame *frame, Point home, Point offence)
 {
-    if (is_failed_geocode(frame, home) || is_failed_geocode(frame, offence))
+    if (is_origin(frame, home) || is_origin(frame, offence))
         list->failed++;
     else if (same_point(home, offence))
         list->motionless++;
@@ -100,15 +93,8 @@ bool read_anchor(Datum geometry, const Events *events, Point *anchor)
     call->args[0] = (NullableDatum){geometry, geometry == 0};
     if (!arg_point(call, "anchor", &events->frame, anchor))
         return false;
-    if (!is_failed_geocode(&events->frame, *anchor))
+    if (!is_origin(&events->frame, *anchor) || !origin_is_far(events))
         return true;
-    for (int i = 0; i < events->site_count; i++)
-    {
-        if (frame_distance(&events->frame, METRIC_EUCLIDEAN, *anchor, events->sites[i].at) <
-            NEAR_ORIGIN)
-            return true;
-        host_tick_at((size_t)i);
-    }
     host_remark(REMARK_NOTICE, "It is taken for a failed geocode.",
                 "skipped a series whose anchor is at (0, 0)");
     return false;
