@@ -11,11 +11,12 @@ SELECT series, id, name FROM kept_zones ORDER BY fid;
 
 -- The stored format.
 SELECT attrelid::regclass, attname, format_type(atttypid, atttypmod)
-FROM pg_attribute WHERE attrelid IN ('kept'::regclass, 'kept_zones'::regclass) AND attnum > 0
+FROM pg_attribute WHERE attrelid = ANY ('{kept, kept_zones, kept_log}'::regclass[]) AND attnum > 0
 ORDER BY attrelid, attnum;
 
 DELETE FROM linked WHERE series = 'pair' OR GeometryType(geom) = 'LINESTRING';
 SELECT * FROM geoprof_refresh('kept', 'TABLE linked');
+SELECT series, change, events_before, events FROM kept_log ORDER BY run_at, series;
 
 SELECT geoprof_refresh('linked', 'TABLE linked');
-DROP TABLE linked, kept, kept_zones;
+DROP TABLE linked, kept, kept_zones, kept_log;

@@ -7,4 +7,4 @@ CREATE OR REPLACE FUNCTION geoprof_refresh(
 AS 'MODULE_PATHNAME', 'geoprof_refresh' LANGUAGE c VOLATILE PARALLEL UNSAFE COST 10000;
 
 COMMENT ON FUNCTION geoprof_refresh(text, text, text, float8[], text, int, boolean) IS
-'Keeps a profile and zones for every series of a query in two tables, computing only what changed.';
+'Keeps a profile and zones for every series of a query in tables, computing and logging only what changed.';

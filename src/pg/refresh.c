@@ -17,6 +17,7 @@
 #include "core/host/host.h"
 #include "pg/common/arguments.h"
 #include "pg/common/rows.h"
+#include "pg/common/snapshot.h"
 #include "pg/refresh/tables.h"
 
 /* The columns of the comparison. */
@@ -26,6 +27,9 @@ enum
     COLUMN_GEOMS,
     COLUMN_WEIGHTS,
     COLUMN_FINGERPRINT,
+    COLUMN_EVENTS,
+    COLUMN_IDS,
+    COLUMN_STORED,
     COLUMN_CURRENT
 };
 
@@ -39,8 +43,13 @@ typedef struct
     Source source;
     Profiler profiler;
     Tables tables;
+    Oid schema; /* geoprof's own */
     bool force;
+    SnapshotGuard guard;
     int64 computed, unchanged, removed, failed;
+    int64 stored, profiled;  /* the series there were before the run, and those it made a map of */
+    const char *model_error; /* the first that the events do not explain */
+    int model_error_code;
 } RefreshRun;
 
 static text *arg_required(FunctionCallInfo fcinfo, const char *name)
@@ -81,15 +90,18 @@ static Datum settings_bytes(FunctionCallInfo fcinfo, const Settings *settings)
 }
 
 /* Runs the comparison to its end, so that no query has the tables open while they change. */
-static TupleDesc compare(const RefreshRun *run, Datum settings, Tuplestorestate *rows)
+static TupleDesc compare(RefreshRun *run, Datum settings, Tuplestorestate *rows)
 {
     /* Rossmo's formula does not depend on the order of the events; the user's model may. */
-    bool keep_order = run->source.sorted && run->profiler.settings.model;
+    SourceUse use = {run->profiler.settings.model != NULL,
+                     run->profiler.model.uses_events ? run->schema : InvalidOid};
     const char *sql =
         psprintf("SELECT COALESCE(s.series, t.series), s.geoms, s.weights, s.fingerprint, "
-                 "s.fingerprint OPERATOR(pg_catalog.=) t.fingerprint "
-                 "AND t.status OPERATOR(pg_catalog.<>) 'failed' FROM (%s) s FULL JOIN %s t ON %s",
-                 source_grouped(&run->source, keep_order), run->tables.profiles,
+                 "s.events, s.ids, t.status IS NOT NULL, "
+                 "COALESCE(s.fingerprint OPERATOR(pg_catalog.=) t.fingerprint "
+                 "AND t.status OPERATOR(pg_catalog.<>) 'failed', false) "
+                 "FROM (%s) s FULL JOIN %s t ON %s",
+                 source_grouped(&run->source, use), run->tables.profiles,
                  source_same_series(&run->source, "s.series", "t.series"));
     SPIPlanPtr plan = statement_prepare(sql, 1, (Oid[]){BYTEAOID});
     SPIExecuteOptions options = {
@@ -97,7 +109,11 @@ static TupleDesc compare(const RefreshRun *run, Datum settings, Tuplestorestate 
 
     options.params->params[0] = (ParamExternData){.value = settings, .ptype = BYTEAOID};
     SetTuplestoreDestReceiverParams(options.dest, rows, CurrentMemoryContext, false, NULL, NULL);
-    SPI_execute_plan_extended(plan, &options);
+    do
+    {
+        tuplestore_clear(rows);
+        SPI_execute_plan_extended(plan, &options);
+    } while (snapshot_renewed(&run->guard));
     return statement_single_select(plan)->resultDesc;
 }
 
@@ -114,8 +130,22 @@ static void name_series(void *series)
     errcontext("refreshing series %s", (const char *)series);
 }
 
+/* The user's model may read tables too, and one of them may have just been reloaded. */
+static Outcome profile_series(RefreshRun *run, const Series *series)
+{
+    Outcome outcome = profiler_run(&run->profiler, series);
+
+    /* A failure gives up its locks, so there is no telling which tables it read. */
+    if (outcome.model_error && snapshot_advanced())
+        outcome = profiler_run(&run->profiler, series);
+    while (run->profiler.settings.model && snapshot_renewed(&run->guard))
+        outcome = profiler_run(&run->profiler, series);
+    return outcome;
+}
+
 static void refresh_series(RefreshRun *run, const Series *series)
 {
+    MemoryContext run_memory = CurrentMemoryContext;
     Oid output = InvalidOid;
     bool varies = false;
 
@@ -128,18 +158,22 @@ static void refresh_series(RefreshRun *run, const Series *series)
     error_context_stack = &context;
     if (series->geoms.isnull)
     {
-        tables_remove(&run->tables, series->key);
+        tables_remove(&run->tables, series);
         run->removed++;
     }
     else
     {
-        Outcome outcome = profiler_run(&run->profiler, series);
+        Outcome outcome = profile_series(run, series);
 
         tables_store(&run->tables, series, &outcome);
-        if (outcome.status == SERIES_FAILED)
-            run->failed++;
-        else
-            run->computed++;
+        run->failed += outcome.status == SERIES_FAILED;
+        run->computed += outcome.status != SERIES_FAILED;
+        run->profiled += outcome.status == SERIES_OK;
+        if (outcome.model_error && !run->model_error)
+        {
+            run->model_error = MemoryContextStrdup(run_memory, outcome.message);
+            run->model_error_code = outcome.model_error->sqlerrcode;
+        }
     }
     error_context_stack = context.previous;
     SPI_finish();
@@ -157,19 +191,35 @@ static void refresh_all(RefreshRun *run, Datum settings)
 
     while (tuplestore_gettupleslot(rows, true, false, row))
     {
-        NullableDatum current = column(row, COLUMN_CURRENT);
-
         CHECK_FOR_INTERRUPTS();
-        if (!run->force && !current.isnull && DatumGetBool(current.value))
+        run->stored += DatumGetBool(column(row, COLUMN_STORED).value);
+        if (!run->force && DatumGetBool(column(row, COLUMN_CURRENT).value))
             run->unchanged++;
         else
             refresh_series(run,
                            &(Series){column(row, COLUMN_SERIES), column(row, COLUMN_GEOMS),
-                                     column(row, COLUMN_WEIGHTS), column(row, COLUMN_FINGERPRINT)});
+                                     column(row, COLUMN_WEIGHTS), column(row, COLUMN_FINGERPRINT),
+                                     column(row, COLUMN_EVENTS), column(row, COLUMN_IDS)});
     }
     ExecDropSingleTupleTableSlot(row);
     tuplestore_end(rows);
     PopActiveSnapshot();
+}
+
+/* Such a run is far more often a mistake than meant. The error undoes it. */
+static void refuse_total_loss(const RefreshRun *run)
+{
+    if (run->removed >= 2 && run->removed == run->stored)
+        host_fail(FAULT_DATA,
+                  "Check that source returns them, and that its tables are not being loaded. If "
+                  "they are meant to go, give force => true.",
+                  "the run would remove every series of %s, all %lld of them", run->tables.profiles,
+                  (long long)run->removed);
+    if (run->model_error && run->profiled == 0 && run->unchanged == 0)
+        ereport(ERROR, errcode(run->model_error_code),
+                errmsg("model fails for every series: %s", run->model_error),
+                errhint("Nothing was changed. Correct the model, or give force => true to store "
+                        "the failures."));
 }
 
 SQL_FUNCTION(geoprof_refresh)
@@ -177,14 +227,16 @@ SQL_FUNCTION(geoprof_refresh)
     text *target = arg_required(fcinfo, "target");
     const char *source = text_to_cstring(arg_required(fcinfo, "source"));
     Settings settings = arg_settings(fcinfo);
-    RefreshRun run = {.force = arg_flag(fcinfo, "force", false)};
+    RefreshRun run = {.schema = get_func_namespace(fcinfo->flinfo->fn_oid),
+                      .force = arg_flag(fcinfo, "force", false)};
 
     SPI_connect();
     run.source = source_describe(source);
-    run.profiler = profiler_prepare(get_func_namespace(fcinfo->flinfo->fn_oid),
-                                    run.source.series_type, &settings);
+    run.profiler = profiler_prepare(run.schema, run.source.series_type, &settings);
     run.tables = tables_open(target, &run.source, &run.profiler);
     refresh_all(&run, settings_bytes(fcinfo, &settings));
+    if (!run.force)
+        refuse_total_loss(&run);
     tables_close(&run.tables);
     SPI_finish();
 

@@ -274,7 +274,7 @@ def test_rows_are_numbered_by_element(db):
 def test_thin_series_give_null(db):
     assert surface(db, TOWN, events=[(5, 5), (5, 5)]) is None
     assert db.value("SELECT geoprof_network_surface(NULL::geometry[], %s)", TOWN) is None
-    assert db.rows("SELECT * FROM geoprof_network_distances('{}'::geometry[], NULL, %s)", TOWN) == []
+    assert not db.rows("SELECT * FROM geoprof_network_distances('{}'::geometry[], NULL, %s)", TOWN)
 
 
 def test_pieces_that_do_not_meet(db):

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import re
 import struct
 
 import numpy as np
@@ -129,7 +130,7 @@ def test_nothing_outlives_its_events(job):
     job.execute("UPDATE incidents SET geom = ST_Centroid(geom) WHERE id = 17")
     assert refresh(job) == (1, 2, 0, 0)
     assert_fresh(job)
-    assert refresh(job, source=SOURCE + " WHERE false") == (0, 0, 3, 0)
+    assert refresh(job, source=SOURCE + " WHERE false", force=True) == (0, 0, 3, 0)
     assert job.value("SELECT count(*) FROM profiles_zones") == 0
 
 
@@ -148,7 +149,7 @@ def test_min_sites_counts_usable_distinct_places(job):
 
 @pytest.mark.parametrize("spoil, cure, reason", [
     ("ST_SetSRID(geom, 4326)", "geoprof_clean($1)", "SRID"),
-    ("CASE id WHEN 1 THEN ST_Point('NaN', 1, 32618) ELSE geom END", "geoprof_clean($1)", "NaN"),
+    ("CASE id WHEN 1 THEN geom ELSE ST_Point('NaN', 1, 32618) END", "geoprof_clean($1)", "NaN"),
     ("ST_Buffer(geom, 5)", "ARRAY(SELECT ST_Centroid(unnest($1)))", "ST_PointOnSurface")])
 def test_bad_data_does_not_pass_for_a_thin_series_nor_get_round_min_sites(job, spoil, cure, reason):
     source = f"SELECT series, {spoil} AS geom FROM incidents WHERE id <= 4"
@@ -187,7 +188,7 @@ def test_warnings_are_kept_and_a_model_may_clean_the_events(job):
     job.execute("""UPDATE incidents SET geom = ST_Transform(geom, 4326);
                    UPDATE incidents SET geom = 'SRID=4326;POINT(0 0)' WHERE id = 1;
                    UPDATE incidents SET geom = 'SRID=4326;POINT(40 -120)' WHERE id = 9""")
-    assert refresh(job) == (3, 0, 0, 1)
+    assert refresh(job, model="geoprof_surface($1)") == (3, 0, 0, 1)
     assert "geocode" in message(job, 1)
     assert refresh(job, model="geoprof_surface(geoprof_clean($1))") == (4, 0, 0, 0)
     assert message(job, 2)
@@ -236,7 +237,7 @@ def test_odd_names_work(job, target, name):
     assert refresh(job, target=target) == (4, 0, 0, 0)
     assert refresh(job, target=target) == (0, 4, 0, 0)
     assert set(job.column("SELECT tablename FROM pg_tables WHERE schemaname = 'job'")) == {
-        "incidents", name, name + "_zones"}
+        "incidents", name, name + "_zones", name + "_log"}
 
 
 def test_temporary_target(job):
@@ -283,6 +284,8 @@ def test_a_bad_call_is_an_error_and_makes_nothing(job, arguments, sqlstate, word
     ("CREATE VIEW mine AS TABLE profiles", "job.mine exists"),
     ("CREATE TABLE mine (LIKE profiles INCLUDING ALL);"
      "CREATE TABLE mine_zones (LIKE profiles_zones INCLUDING ALL)", "job.mine_zones exists"),
+    ("CREATE TABLE mine_log (series int)", "job.mine_log exists"),
+    ("CREATE TABLE mine_log (LIKE profiles_log INCLUDING ALL)", "job.mine_log exists"),
     ("ALTER TABLE profiles RENAME TO mine", "job.mine_zones is missing"),
     ("SELECT geoprof_refresh('mine', 'SELECT series::text, geom FROM incidents')", "but text in"),
     ("SELECT geoprof_refresh('mine', 'TABLE incidents'); ALTER TABLE mine RENAME TO old;"
@@ -337,6 +340,130 @@ def test_declaring_the_srid_never_waits(job):
         reader.execute("COMMIT")
     refresh(job)
     assert declared_srids(job) == [32618, 32618]
+
+
+def test_a_run_that_would_remove_every_series_needs_force(job):
+    refresh(job)
+    before = stored(job)
+    for source in SOURCE + " WHERE false", "SELECT series + 10 AS series, geom FROM incidents":
+        error = job.error("SELECT geoprof_refresh('profiles', %s)", source)
+        assert "every series" in error.message_primary and "force" in error.message_hint
+        assert stored(job) == before
+    assert refresh(job, source=SOURCE + " WHERE series = 1") == (0, 1, 3, 0)
+    assert refresh(job, source=SOURCE + " WHERE false") == (0, 0, 1, 0)
+
+
+@pytest.mark.parametrize("model, sqlstate", [
+    ("geoprof_surface($1, b => -1)", "22023"),
+    ("geoprof_surface($1, metric => 'taxi')", "22023"),
+    ("geoprof_surface($1, cells => 2000000000)", "54000"),
+    ("geoprof_surface($1, area => ST_MakeEnvelope(0, 0, 9, 9, 4326))", "22023"),
+    ("geoprof_surface($1, b => 1 / ($3 - $3))", "22012"),
+    ("geoprof_network_surface($1, 'TABLE misspelt')", "42P01"),
+    ("NULL::raster", "22000")])
+def test_a_model_that_fails_every_series_needs_force(job, model, sqlstate):
+    job.execute("""INSERT INTO incidents SELECT 100 + id, 5, geom FROM incidents WHERE id < 3;
+                   UPDATE incidents SET geom = ST_Buffer(geom, 5) WHERE id = 1""")
+    refresh(job)
+    before = stored(job)
+    error = job.error("SELECT geoprof_refresh('profiles', %s, %s)", SOURCE, model)
+    assert error.sqlstate == sqlstate and "force" in error.message_hint
+    assert stored(job) == before
+    assert refresh(job, model=model, force=True).failed >= 3
+
+
+@pytest.mark.parametrize("model", [None, "geoprof_surface($1, b => 500)"])
+def test_series_that_all_fail_for_their_own_data_are_stored(job, model):
+    job.execute("UPDATE incidents SET geom = ST_Buffer(geom, 5) WHERE mod(id, 8) = 0")
+    assert refresh(job, model=model) == (0, 0, 0, 4)
+
+
+def test_the_only_changed_series_may_fail(job):
+    model = "geoprof_surface($1, b => 500 * (9 - cardinality($1)))"
+    refresh(job, model=model)
+    job.execute("INSERT INTO incidents SELECT 100, 1, geom FROM incidents WHERE id = 9")
+    assert refresh(job, model=model) == (0, 3, 0, 1)
+
+
+@pytest.mark.parametrize("srid, mistyped", [
+    (32618, "ST_FlipCoordinates(geom)"), (32618, "ST_Scale(geom, 1, 10)"),
+    (32618, "ST_Point('NaN', 1, 32618)"), (4326, "ST_FlipCoordinates(geom)"),
+    (4326, "ST_Scale(geom, -1, 1)"), (4326, "ST_Scale(geom, 1, 10)")])
+def test_a_mistyped_coordinate_is_set_aside_and_named(job, srid, mistyped):
+    job.execute(f"""UPDATE incidents SET geom = ST_Transform(geom, {srid});
+                    UPDATE incidents SET geom = {mistyped} WHERE id = 11""")
+    assert refresh(job, source="SELECT series, geom, 'K-' || id AS id FROM incidents") == (
+        4, 0, 0, 0)
+    assert job.row("SELECT status, events FROM profiles WHERE series = 2") == ("ok", 7)
+    assert message(job, 2).startswith("Set aside 1") and "(id K-11)" in message(job, 2)
+    job.execute("DELETE FROM incidents WHERE id = 11")
+    assert_fresh(job)
+
+
+@pytest.mark.parametrize("model", [
+    None, "geoprof_surface($1)", "geoprof_surface($4)", "geoprof_surface($1[2:])",
+    "geoprof_bayes(events => geoprof_clean($1))", "geoprof_surface($1[2:] || $1[1])"])
+def test_a_failure_names_the_incident_and_no_other(job, model):
+    job.execute("UPDATE incidents SET geom = ST_Buffer(geom, 5) WHERE id = 12")
+    refresh(job, source="SELECT * FROM incidents ORDER BY id", model=model)
+    assert re.findall(r"\(id (\d+)\)", message(job, 2)) == ["12"]
+
+
+def test_a_models_warnings_reach_the_message_wherever_else_they_go(job):
+    job.execute("""
+        CREATE FUNCTION doubtful(series int) RETURNS float8 LANGUAGE plpgsql AS $$BEGIN
+            RAISE NOTICE 'chatter';
+            FOR i IN 1..2 LOOP
+                IF series = 2 THEN RAISE WARNING 'b is a guess' USING HINT = 'Ask.'; END IF;
+            END LOOP;
+            RETURN 500;
+        END$$;
+        SET client_min_messages = error; SET log_min_messages = error""")
+    refresh(job, model="geoprof_surface($1, b => doubtful($3), "
+                       "cell_size => CASE $3 WHEN 3 THEN 1500 END)")
+    assert job.value("SHOW client_min_messages") == "error"
+    job.execute("RESET client_min_messages; RESET log_min_messages")
+    assert message(job, 2) == "b is a guess. Ask."
+    assert "too coarse" in message(job, 3) and message(job, 4) is None
+
+
+DATED = """SELECT series, geom, 'K-' || id AS "ID", date '2025-01-01' + id AS occurred,
+                  timestamptz '2025-03-01 12:00' AS until, mod(id, 2) + 1 AS weight,
+                  jsonb_build_object('entry', id) AS traits FROM incidents"""
+
+
+def test_a_model_gets_whole_events(job):
+    model = f"""(SELECT geoprof_surface($4) WHERE $4 = ARRAY(
+        SELECT geoprof_event(geom, "ID", occurred, until, weight, traits) FROM ({DATED}) s
+        WHERE series = $3 ORDER BY occurred DESC))"""
+    assert refresh(job, source=DATED + " ORDER BY id DESC", model=model) == (4, 0, 0, 0)
+
+
+@pytest.mark.parametrize("old, new", [
+    ("'K-'", "'L-'"), ("01-01", "01-02"), ("12:00", "12:01"), ("'entry'", "'exit'")])
+@pytest.mark.parametrize("model, computed", [
+    (None, 0), ("geoprof_surface($1) -- not $4", 0), ("(SELECT geoprof_surface($4))", 4)])
+def test_particulars_count_only_if_the_model_reads_them(job, old, new, model, computed):
+    refresh(job, source=DATED, model=model)
+    job.execute("SET datestyle = 'German'")
+    assert refresh(job, source=DATED + " ORDER BY 1" * (model is None), model=model).computed == 0
+    job.execute("RESET datestyle")
+    assert refresh(job, source=DATED.replace(old, new), model=model).computed == computed
+
+
+def test_unsuitable_or_doubled_particulars_are_ignored(job):
+    odd = "SELECT series, geom, (1, 2) AS id, 'soon' AS occurred, 7 AS until, 'x' AS traits"
+    assert refresh(job, source=odd + " FROM incidents", model="""(
+        SELECT geoprof_surface($4) FROM unnest($4) e
+        HAVING sum(num_nonnulls(id, occurred, until, traits)) = 0)""") == (4, 0, 0, 0)
+    assert refresh(job, source="SELECT *, id, 1 AS until, 2 AS until FROM incidents").computed == 4
+
+
+def test_zones_of_a_size(job):
+    refresh(job, rule="size", levels=[5e5])
+    assert job.column("SELECT DISTINCT name FROM profiles_zones") == ["best 0.5 km²"]
+    assert job.column("SELECT area FROM profiles_zones") == pytest.approx([5e5] * 4, rel=0.01)
+    assert refresh(job, rule="size") == (4, 0, 0, 0)
 
 
 def test_a_run_takes_one_transaction_id(job):

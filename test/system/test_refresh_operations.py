@@ -146,9 +146,10 @@ def test_it_has_only_the_callers_rights(analyst, job):
         assert_fresh(session)
         assert session.error("SELECT geoprof_refresh('p', 'TABLE sealed')").sqlstate == "42501"
         assert session.error("SELECT geoprof_refresh('public.p', %s)", SOURCE).sqlstate == "42501"
-        assert refresh(session, model="(SELECT geoprof_surface(geom) FROM sealed)").failed == 2
+        assert session.error("SELECT geoprof_refresh('profiles', %s, %s)", SOURCE,
+                             "(SELECT geoprof_surface(geom) FROM sealed)").sqlstate == "42501"
     assert job.column("SELECT tableowner FROM pg_tables WHERE schemaname = 'analyst'") == [
-        "analyst"] * 2
+        "analyst"] * 3
     error = job.error("SELECT geoprof_refresh('analyst.profiles', %s)", SOURCE)
     assert error.sqlstate == "42501" and "analyst" in error.message_primary
 
@@ -162,7 +163,8 @@ def plant_lookalikes(db):
             "planted.array_agg(gis.geometry)", "planted.array_agg(float8)", "planted.row_number()",
             "planted.string_agg(bytea, bytea)", "planted.string_agg(text, text)",
             "planted.unnest(anyarray)", "planted.st_asewkb(gis.geometry, text)",
-            "planted.st_srid(gis.geometry)",
+            "planted.st_srid(gis.geometry)", "planted.to_jsonb(int)", "planted.count()",
+            "planted.jsonb_agg(jsonb)", "planted.convert_to(text, name)",
             "planted.geoprof_peak(gis.raster)", "planted.geoprof_check(gis.geometry[])",
             "planted.geoprof_surface(gis.geometry[], weights float8[])",
             '"Geo Prof".geoprof_surface(gis.geometry[], weights float8[])',
@@ -191,6 +193,8 @@ def test_names_are_the_callers_and_the_jobs_own_are_not(empty_db):
     call = {"function": '"Geo Prof".geoprof_refresh',
             "source": "SELECT series, geom, 1 AS weight FROM incidents ORDER BY id"}
     assert refresh(db, **call, model="mine($1)") == (4, 0, 0, 0)
+    db.execute("ALTER TABLE profiles ADD note int; ALTER TABLE profiles_zones ADD note int")
+    assert refresh(db, **call, model='"Geo Prof".geoprof_surface($4)') == (4, 0, 0, 0)
     db.execute("DELETE FROM incidents WHERE series > 3")
     assert refresh(db, **call) == (3, 0, 1, 0)
     assert refresh(db, **call) == (0, 3, 0, 0)

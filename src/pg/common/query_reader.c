@@ -82,6 +82,15 @@ QueryColumn query_column(const UserQuery *query, const char *name)
     return found;
 }
 
+int query_column_count(const UserQuery *query, const char *name)
+{
+    int count = 0;
+
+    for (int i = 0; i < query->columns->natts; i++)
+        count += pg_strcasecmp(NameStr(TupleDescAttr(query->columns, i)->attname), name) == 0;
+    return count;
+}
+
 QueryColumn query_required_column(const UserQuery *query, const char *name)
 {
     QueryColumn found = query_column(query, name);

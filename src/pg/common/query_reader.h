@@ -47,6 +47,9 @@ UserQuery query_describe(const char *sql, const char *name, const char *hint);
 QueryColumn query_column(const UserQuery *query, const char *name);
 QueryColumn query_required_column(const UserQuery *query, const char *name);
 
+/* How many columns have that name. */
+int query_column_count(const UserQuery *query, const char *name);
+
 /* Fails, saying that the column is not `wanted`, as in "a number". */
 _Noreturn void query_refuse_type(const UserQuery *query, QueryColumn column, const char *wanted);
 

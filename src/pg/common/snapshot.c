@@ -82,10 +82,25 @@ static char *table_state(Oid table, Snapshot snapshot)
     return state.data;
 }
 
+static bool any_ended_between(Snapshot then, Snapshot now)
+{
+    return then->xmax != now->xmax || then->xcnt != now->xcnt || then->takenDuringRecovery;
+}
+
+bool snapshot_advanced(void)
+{
+    Snapshot now = GetTransactionSnapshot();
+
+    if (IsolationUsesXactSnapshot() || !any_ended_between(GetActiveSnapshot(), now))
+        return false;
+    PopActiveSnapshot();
+    PushCopiedSnapshot(now);
+    return true;
+}
+
 static Oid find_reloaded(SnapshotGuard *guard, Snapshot then, Snapshot now)
 {
-    /* No transaction has ended in between. */
-    if (then->xmax == now->xmax && then->xcnt == now->xcnt && !then->takenDuringRecovery)
+    if (!any_ended_between(then, now))
         return InvalidOid;
 
     List *tables = locked_tables();
@@ -124,7 +139,5 @@ bool snapshot_renewed(SnapshotGuard *guard)
                        "transaction began",
                        get_rel_name(reloaded)),
                 errhint("Run the transaction again."));
-    PopActiveSnapshot();
-    PushCopiedSnapshot(GetTransactionSnapshot());
-    return true;
+    return snapshot_advanced();
 }

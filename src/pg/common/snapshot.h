@@ -25,4 +25,7 @@ typedef struct
  */
 bool snapshot_renewed(SnapshotGuard *guard);
 
+/* Replaces that snapshot with a newer one, if there is one and the transaction may use it. */
+bool snapshot_advanced(void);
+
 #endif

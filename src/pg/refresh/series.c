@@ -1,62 +1,37 @@
 #include "pg/refresh/series.h"
 
-#include "access/xact.h"
 #include "catalog/pg_type.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
-#include "utils/lsyscache.h"
-#include "utils/resowner.h"
 
 #include "core/geometry/screening.h"
 #include "core/host/host.h"
-#include "pg/common/event_reader.h"
-#include "pg/common/arguments.h"
+#include "core/models/map_planning.h"
 #include "pg/common/crs.h"
+#include "pg/common/event_reader.h"
 #include "pg/common/postgis.h"
+#include "pg/refresh/message.h"
 
-#define MODEL_HINT "Give an expression such as geoprof_surface($1, b => 500, weights => $2)."
-
-enum
-{
-    MAX_WARNINGS = 10
-};
+const char *const series_status_words[] = {"ok", "too_few", "failed"};
 
 typedef struct
 {
-    int events, sites;
-    bool flawed; /* it holds something that a model must mend or refuse */
+    Events usable; /* with the strays */
+    int odd;       /* lines, polygons, bad weights and points in another SRID */
+    int impossible, strays, stray_sites;
 } Census;
 
+/* The work on one series, as far as it got. */
 typedef struct
 {
-    StringInfoData text;
-    int count;
-} Warnings;
-
-static const char *default_model(Oid schema)
-{
-    return psprintf("%s($1, NULL::double precision, NULL::double precision, "
-                    "NULL::double precision, $2, NULL::pg_catalog.text, NULL::pg_catalog.text, "
-                    "NULL::%s, NULL::double precision, NULL::integer, NULL::pg_catalog.text, "
-                    "NULL::pg_catalog.jsonb)",
-                    sql_name(schema, "geoprof_surface"), sql_type(postgis_type("geometry")));
-}
-
-static SPIPlanPtr prepare_model(const char *model, Oid events_type, Oid series_type)
-{
-    SPIPlanPtr plan = statement_prepare(psprintf("SELECT (\n%s\n)", model), 3,
-                                        (Oid[]){events_type, FLOAT8ARRAYOID, series_type});
-    const CachedPlanSource *select = statement_single_select(plan);
-
-    if (select == NULL || select->resultDesc->natts != 1)
-        host_fail(FAULT_ARGUMENT, MODEL_HINT, "model must be one expression");
-
-    Oid type = getBaseType(TupleDescAttr(select->resultDesc, 0)->atttypid);
-
-    if (type != postgis_type("raster"))
-        host_fail(FAULT_ARGUMENT, MODEL_HINT, "model gives %s, not a raster", format_type_be(type));
-    return plan;
-}
+    const Profiler *profiler;
+    const Series *series;
+    RawSeries raw;
+    SeriesNotes notes;
+    const char *opening; /* of the message */
+    bool model_ran;
+    Outcome outcome;
+} SeriesWork;
 
 static void read_surface(const Profiler *profiler, Outcome *outcome)
 {
@@ -70,11 +45,13 @@ static void read_surface(const Profiler *profiler, Outcome *outcome)
 
 Profiler profiler_prepare(Oid schema, Oid series_type, const Settings *settings)
 {
-    Oid events_type = get_array_type(postgis_type("geometry"));
-    const char *model = settings->model ? settings->model : default_model(schema);
+    const char *model = settings->model ? settings->model : default_expression(schema, false);
     Profiler profiler = {.settings = *settings,
-                         .model = prepare_model(model, events_type, series_type)};
+                         .model = expression_prepare(model, schema, series_type)};
 
+    if (!settings->model)
+        profiler.cleaning_model =
+            expression_prepare(default_expression(schema, true), schema, series_type).plan;
     profiler.readers = statement_prepare(
         psprintf("SELECT %s($1), ARRAY(SELECT z FROM %s($1, $2, $3, false) z)",
                  sql_name(schema, "geoprof_peak"), sql_name(schema, "geoprof_zones")),
@@ -87,10 +64,33 @@ Profiler profiler_prepare(Oid schema, Oid series_type, const Settings *settings)
     return profiler;
 }
 
+static Particulars *particulars_of_ids(Datum ids, int count)
+{
+    ArrayIterator iterator = array_create_iterator(DatumGetArrayTypeP(ids), 0, NULL);
+    Particulars *all = NEW(Particulars, count);
+    Datum id = 0;
+    bool null = false;
+
+    for (int i = 0; i < count && array_iterate(iterator, &id, &null); i++)
+    {
+        all[i] = (Particulars){
+            .id = null ? NULL : TextDatumGetCString(id), .occurred = NAN, .until = NAN};
+        host_tick_at((size_t)i);
+    }
+    return all;
+}
+
 static RawSeries read_series(const Series *series)
 {
-    return read_raw_series(series->geoms.value, "events",
-                           series->weights.isnull ? 0 : series->weights.value);
+    if (!series->events.isnull)
+        return read_raw_series(series->events.value, "events", 0);
+
+    RawSeries raw = read_raw_series(series->geoms.value, "events",
+                                    series->weights.isnull ? 0 : series->weights.value);
+
+    if (!series->ids.isnull)
+        raw.particulars = particulars_of_ids(series->ids.value, raw.element_count);
+    return raw;
 }
 
 /*
@@ -100,11 +100,13 @@ static RawSeries read_series(const Series *series)
 static Census take_census(RawSeries *raw)
 {
     int srid = commonest_srid(raw);
-    int odd = 0;
+    Census census = {0};
 
     for (int i = 0; i < raw->element_count; i++)
     {
-        odd += raw->elements[i].kind == ELEMENT_LINE || raw->elements[i].kind == ELEMENT_POLYGON;
+        ElementKind kind = raw->elements[i].kind;
+
+        census.odd += kind == ELEMENT_LINE || kind == ELEMENT_POLYGON || kind == ELEMENT_BAD_WEIGHT;
         host_tick_at((size_t)i);
     }
     for (int i = 0; i < raw->count; i++)
@@ -112,136 +114,124 @@ static Census take_census(RawSeries *raw)
         if (raw->elements[raw->items[i].ordinal - 1].srid != srid)
         {
             raw->items[i].weight = 0;
-            odd++;
+            census.odd++;
         }
         host_tick_at((size_t)i);
     }
 
     Crs crs = crs_for_srid(srid);
-    Events kept;
-    const unsigned char *flaws = screen_events(&crs, raw->items, raw->count, &kept);
+    const unsigned char *flaws = screen_events(&crs, raw->items, raw->count, &census.usable);
 
-    return (Census){kept.count + odd, kept.site_count + odd,
-                    odd > 0 || memchr(flaws, FLAW_BAD_COORDINATE, (size_t)raw->count)};
+    for (int i = 0; i < raw->count; i++)
+    {
+        census.impossible += flaws[i] == FLAW_BAD_COORDINATE;
+        census.strays += flaws[i] == FLAW_STRAY;
+        census.stray_sites +=
+            i < census.usable.site_count && site_standing(&census.usable, i) == SITE_STRAY;
+        host_tick_at((size_t)i);
+    }
+    return census;
 }
 
-static void take_warning(void *context, const Finding *finding)
+static NullableDatum run_model(SeriesWork *work, SPIPlanPtr model)
 {
-    Warnings *warnings = context;
+    const Series *series = work->series;
 
-    if (finding->severity != SEVERITY_INFO && warnings->count++ < MAX_WARNINGS)
-        appendStringInfo(&warnings->text, "%s%s", warnings->text.len > 0 ? " " : "",
-                         finding->message);
-}
-
-/* `opening` and then the check's warnings; NULL if that is nothing. */
-static const char *message_for(RawSeries *raw, const char *opening)
-{
-    Warnings warnings = {0};
-
-    initStringInfo(&warnings.text);
-    appendStringInfoString(&warnings.text, opening);
-    check_raw_series(raw, (FindingSink){take_warning, &warnings});
-    return warnings.text.len > 0 ? warnings.text.data : NULL;
-}
-
-static NullableDatum run_model(const Profiler *profiler, const Series *series)
-{
-    if (!statement_read_row(profiler->model,
-                            (NullableDatum[]){series->geoms, series->weights, series->key}))
+    work->model_ran = true;
+    if (!statement_read_row(
+            model, (NullableDatum[]){series->geoms, series->weights, series->key, series->events}))
         host_fail(FAULT_DATA, NULL, "model gave no row, or several");
     return statement_column(1);
 }
 
-static void compute(const Profiler *profiler, const Series *series, Outcome *outcome)
+/* Where most coordinates are impossible, the SRID is wrong, and no one of them is mistyped. */
+static bool sets_aside(const Profiler *profiler, const Census *census)
 {
-    RawSeries raw = read_series(series);
-    Census census = take_census(&raw);
-    int needed = profiler->settings.min_sites;
-    NullableDatum surface = SQL_NULL;
+    return profiler->cleaning_model && census->impossible + census->strays > 0 &&
+           (census->impossible <= census->usable.count ||
+            census->usable.site_count >= Max(profiler->settings.min_sites, 2));
+}
 
-    outcome->events = census.events;
-    /* Bad data is the model's to refuse, or a series in the wrong SRID would pass for a thin one.
-     */
-    if (census.sites >= needed || census.flawed)
-        surface = run_model(profiler, series);
-    /* A model that derives its scale from the sites gives NULL for fewer than two. */
-    if (surface.isnull && census.sites >= needed)
-        needed = 2;
-    if (census.sites < needed)
-    {
-        outcome->status = SERIES_TOO_FEW;
-        outcome->message =
-            message_for(&raw, psprintf("%d of the %d sites needed.", census.sites, needed));
-        return;
-    }
+static void keep_surface(SeriesWork *work, NullableDatum surface, const Census *census)
+{
+    Outcome *outcome = &work->outcome;
+
     if (surface.isnull)
         host_fail(FAULT_DATA, NULL, "model gave NULL");
     outcome->surface = surface;
-    read_surface(profiler, outcome);
+    read_surface(work->profiler, outcome);
     if (outcome->peak.isnull)
         host_fail(FAULT_DATA, "Check that its mask or area overlaps the events.",
                   "model gave a surface with no data");
-    outcome->message = message_for(&raw, "");
+    if (work->profiler->settings.model && census->usable.count > 0)
+        outcome->own_area = series_own_area(&census->usable, NAN);
 }
 
-/* Recording one of these would throw away a good profile for a trouble that passes. */
-static bool stops_the_run(int code)
+static void compute(void *context)
 {
-    int category = ERRCODE_TO_CATEGORY(code);
+    SeriesWork *work = context;
+    const Profiler *profiler = work->profiler;
 
-    return category == ERRCODE_OPERATOR_INTERVENTION || category == ERRCODE_TRANSACTION_ROLLBACK ||
-           category == ERRCODE_SYSTEM_ERROR || category == ERRCODE_CONNECTION_EXCEPTION ||
-           code == ERRCODE_TOO_MANY_CONNECTIONS || code == ERRCODE_LOCK_NOT_AVAILABLE ||
-           code == ERRCODE_DISK_FULL;
+    work->raw = read_series(work->series);
+
+    Census census = take_census(&work->raw);
+    bool cleaned = sets_aside(profiler, &census);
+    int sites = census.usable.site_count + census.odd - (cleaned ? census.stray_sites : 0);
+    int needed = profiler->settings.min_sites;
+    int mistyped = census.impossible + census.strays;
+    NullableDatum surface = SQL_NULL;
+
+    work->outcome.events = census.usable.count + census.odd - (cleaned ? census.strays : 0);
+    check_raw_series(&work->raw, notes_sink(&work->notes));
+    /* Bad data is the model's to refuse, lest a series in the wrong SRID pass for a thin one. */
+    if (sites >= needed || census.odd > 0 || (census.impossible > 0 && !cleaned))
+        surface = run_model(work, cleaned ? profiler->cleaning_model : profiler->model.plan);
+    /* A model that derives its scale from the sites gives NULL for fewer than two. */
+    if (surface.isnull && sites >= needed)
+        needed = 2;
+    if (sites < needed)
+    {
+        work->outcome.status = SERIES_TOO_FEW;
+        work->opening = psprintf("%d of the %d sites needed.", sites, needed);
+    }
+    else
+        keep_surface(work, surface, &census);
+    if (cleaned)
+        work->opening =
+            psprintf("%s%sSet aside %d mistyped %s.", work->opening, *work->opening ? " " : "",
+                     mistyped, mistyped == 1 ? "location" : "locations");
 }
 
-static void record_failure(const ErrorData *error, Outcome *outcome)
+/* A bad name or option is the model's fault, even in a series that has faults of its own. */
+static bool is_models_fault(const SeriesWork *work, const ErrorData *error)
 {
-    StringInfoData message;
-
-    initStringInfo(&message);
-    appendStringInfoString(&message, error->message);
-    if (error->detail || error->hint)
-        appendStringInfoChar(&message, '.');
-    if (error->detail)
-        appendStringInfo(&message, " %s", error->detail);
-    if (error->hint)
-        appendStringInfo(&message, " %s", error->hint);
-    *outcome =
-        (Outcome){SERIES_FAILED, outcome->events, message.data, SQL_NULL, SQL_NULL, SQL_NULL};
+    return work->profiler->settings.model && work->model_ran &&
+           (work->notes.error_count == 0 ||
+            ERRCODE_TO_CATEGORY(error->sqlerrcode) ==
+                ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION ||
+            (error->sqlerrcode == ERRCODE_INVALID_PARAMETER_VALUE &&
+             !strstr(error->message, "element ")));
 }
 
 Outcome profiler_run(const Profiler *profiler, const Series *series)
 {
-    MemoryContext memory = CurrentMemoryContext;
-    ResourceOwner owner = CurrentResourceOwner;
-    Outcome *outcome = palloc(sizeof(Outcome)); /* a local would not survive the longjmp */
+    Outcome empty = {.surface = SQL_NULL, .peak = SQL_NULL, .zones = SQL_NULL, .own_area = NAN};
+    SeriesWork work = {.profiler = profiler, .series = series, .opening = "", .outcome = empty};
+    bool in_order = profiler->model.keeps_order;
 
-    *outcome = (Outcome){SERIES_OK, 0, NULL, SQL_NULL, SQL_NULL, SQL_NULL};
-    BeginInternalSubTransaction(NULL);
-    MemoryContextSwitchTo(memory);
-    PG_TRY();
+    work.notes.series = &work.raw;
+
+    Attempt tried = attempt(compute, &work);
+
+    if (!tried.error)
     {
-        compute(profiler, series, outcome);
-        ReleaseCurrentSubTransaction();
+        work.outcome.message =
+            message_of_result(&work.notes, work.opening, tried.warnings, in_order);
+        return work.outcome;
     }
-    PG_CATCH();
-    {
-        MemoryContextSwitchTo(memory);
-
-        ErrorData *error = CopyErrorData();
-
-        FlushErrorState();
-        RollbackAndReleaseCurrentSubTransaction();
-        MemoryContextSwitchTo(memory);
-        CurrentResourceOwner = owner;
-        if (stops_the_run(error->sqlerrcode))
-            ReThrowError(error);
-        record_failure(error, outcome);
-    }
-    PG_END_TRY();
-    MemoryContextSwitchTo(memory);
-    CurrentResourceOwner = owner;
-    return *outcome;
+    empty.status = SERIES_FAILED;
+    empty.events = work.outcome.events;
+    empty.message = message_of_failure(&work.notes, tried.error, in_order);
+    empty.model_error = is_models_fault(&work, tried.error) ? tried.error : NULL;
+    return empty;
 }

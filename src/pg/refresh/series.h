@@ -1,15 +1,16 @@
 /*
- * Computes what is stored for one series. It writes nothing, so the subtransaction that catches a
- * series' error takes no transaction ID, and thousands of them do not slow other sessions.
+ * Computes what is stored for one series. It writes nothing.
  */
 #ifndef GEOPROF_REFRESH_SERIES_H
 #define GEOPROF_REFRESH_SERIES_H
 
-#include "pg/refresh/statements.h"
+#include "pg/refresh/expression.h"
 
 typedef struct
 {
     NullableDatum key, geoms, weights, fingerprint;
+    NullableDatum events; /* a geoprof_event[], if the model reads it */
+    NullableDatum ids;    /* otherwise a text[], if the source has them */
 } Series;
 
 typedef struct
@@ -22,7 +23,9 @@ typedef struct
 typedef struct
 {
     Settings settings;
-    SPIPlanPtr model, readers;
+    ModelExpression model;
+    SPIPlanPtr cleaning_model; /* the default one, for a series with a mistyped coordinate */
+    SPIPlanPtr readers;
     Oid zones_type; /* an array of the rows of geoprof_zones */
 } Profiler;
 
@@ -33,12 +36,16 @@ typedef enum
     SERIES_FAILED
 } SeriesStatus;
 
+extern const char *const series_status_words[];
+
 typedef struct
 {
     SeriesStatus status;
     int events;
     const char *message;
     NullableDatum surface, peak, zones; /* NULL unless the status is ok */
+    double own_area;        /* square metres that the default model would map; NaN for that model */
+    ErrorData *model_error; /* a failure of the user's model that the events do not explain */
 } Outcome;
 
 /* `schema` is geoprof's own. Fails on settings that no series could be computed with. */

@@ -4,24 +4,29 @@
 #ifndef GEOPROF_REFRESH_SOURCE_H
 #define GEOPROF_REFRESH_SOURCE_H
 
-#include "postgres.h"
+#include "pg/common/query_reader.h"
 
 typedef struct
 {
-    const char *query;                  /* without a closing semicolon */
+    UserQuery query;
     const char *series, *geom, *weight; /* quoted column names; `weight` may be NULL */
     Oid series_type, series_collation;
-    bool sorted; /* the query ends in ORDER BY */
 } Source;
+
+/* What the model makes of the events. */
+typedef struct
+{
+    bool order;        /* it may depend on their order */
+    Oid events_schema; /* geoprof's own if it reads a geoprof_event[]; otherwise InvalidOid */
+} SourceUse;
 
 Source source_describe(const char *sql);
 
 /*
- * A query for (series, geoms, weights, fingerprint), a row for each series. The fingerprint is the
- * SHA-256 of the bytea $1 and the events. With `keep_order` the arrays follow the source's order,
- * and the fingerprint changes with it.
+ * A query for (series, geoms, weights, fingerprint, events, ids), a row for each series. The
+ * fingerprint is the SHA-256 of the bytea $1 and all that the model sees of the events.
  */
-char *source_grouped(const Source *source, bool keep_order);
+char *source_grouped(const Source *source, SourceUse use);
 
 /* The SQL for two values of the series' type being equal, by the operator that GROUP BY uses. */
 char *source_same_series(const Source *source, const char *left, const char *right);

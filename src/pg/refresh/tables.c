@@ -1,25 +1,20 @@
 #include "pg/refresh/tables.h"
 
 #include "catalog/namespace.h"
-#include "catalog/pg_class.h"
-#include "catalog/pg_constraint.h"
 #include "catalog/pg_type.h"
 #include "common/hashfn.h"
-#include "miscadmin.h"
 #include "nodes/makefuncs.h"
-#include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/fmgrprotos.h"
 #include "utils/inval.h"
 #include "utils/lsyscache.h"
-#include "utils/ruleutils.h"
-#include "utils/syscache.h"
 #include "utils/timestamp.h"
 #include "utils/varlena.h"
 
 #include "core/host/host.h"
 #include "pg/common/geometry.h"
 #include "pg/common/postgis.h"
+#include "pg/refresh/marks.h"
 
 #define ZONES_SUFFIX "_zones"
 #define PROFILES_MARK "geoprof_format_1"
@@ -31,8 +26,6 @@ enum
     MAX_NAME_BYTES = NAMEDATALEN - sizeof(ZONES_SUFFIX),
     ADVISORY_LOCK_CLASS = 0x67656F70 /* "geop" */
 };
-
-static const char *const status_words[] = {"ok", "too_few", "failed"};
 
 static const char *zones_name_for(const char *name)
 {
@@ -66,11 +59,8 @@ static Oid resolve_target(text *target, const char **name)
 static void create_tables(const Tables *tables, const Source *source)
 {
     const char *geometry = sql_type(postgis_type("geometry"));
-    const char *series = sql_type(source->series_type);
+    const char *series = series_column_type(source);
 
-    if (OidIsValid(source->series_collation))
-        series =
-            psprintf("%s COLLATE %s", series, generate_collation_name(source->series_collation));
     statement_run(
         psprintf("CREATE TABLE %s (series %s PRIMARY KEY, events integer NOT NULL, "
                  "status pg_catalog.text NOT NULL, message pg_catalog.text, "
@@ -96,71 +86,20 @@ static void create_tables(const Tables *tables, const Source *source)
 #endif
 }
 
-/* Another role's triggers would run with the caller's rights, and its readers see the results. */
-static void require_owner(Oid table, const char *name)
-{
-    HeapTuple entry = SearchSysCache1(RELOID, ObjectIdGetDatum(table));
-
-    if (!HeapTupleIsValid(entry))
-        ereport(ERROR, (errcode(ERRCODE_UNDEFINED_TABLE), errmsg("table %s was dropped", name)));
-
-    Oid owner = ((Form_pg_class)GETSTRUCT(entry))->relowner;
-
-    ReleaseSysCache(entry);
-    if (!is_member_of_role_nosuper(GetUserId(), owner))
-        ereport(ERROR,
-                (errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-                 errmsg("table %s belongs to role \"%s\"", name, GetUserNameFromId(owner, false)),
-                 errhint("Refresh it as that role or a member of it, or choose another "
-                         "target.")));
-}
-
-/* Whether the table has the constraint, which must refer to `parent` or, without one, to nothing.
- */
-static bool has_mark(Oid table, const char *mark, Oid parent)
-{
-    Oid constraint = get_relation_constraint_oid(table, mark, true);
-    HeapTuple entry = SearchSysCache1(CONSTROID, ObjectIdGetDatum(constraint));
-
-    if (!HeapTupleIsValid(entry))
-        return false;
-
-    bool refers = ((Form_pg_constraint)GETSTRUCT(entry))->confrelid == parent;
-
-    ReleaseSysCache(entry);
-    return refers;
-}
-
-static void require_ours(Oid table, const char *name, const char *mark, Oid parent)
-{
-    if (!OidIsValid(table))
-        host_fail(FAULT_ARGUMENT, "Drop the other table too, and the next run makes both again.",
-                  "table %s is missing", name);
-    if (!has_mark(table, mark, parent))
-        host_fail(FAULT_ARGUMENT, "Choose another target, or drop or rename that table.",
-                  "%s exists, and is not part of a pair of tables made by geoprof_refresh", name);
-    require_owner(table, name);
-}
-
 static void require_series_type(Oid table, const char *name, const Source *source)
 {
-    const char *hint = "Make source give series the table's type and collation, or drop both "
-                       "tables to start again.";
-    AttrNumber column = get_attnum(table, "series");
-    Oid type = InvalidOid;
-    Oid collation = InvalidOid;
-    int32 modifier = 0;
+    const char *hint = "Make source give series the table's type and collation, or drop the table "
+                       "and its zones to start again.";
 
-    if (column == InvalidAttrNumber)
-        host_fail(FAULT_ARGUMENT, "Give the column its name back, or drop both tables.",
-                  "%s has no column \"series\"", name);
-    get_atttypetypmodcoll(table, column, &type, &modifier, &collation);
+    if (series_column_fits(table, name, source))
+        return;
+
+    Oid type = get_atttype(table, get_attnum(table, "series"));
+
     if (type != source->series_type)
         host_fail(FAULT_ARGUMENT, hint, "series is %s in source, but %s in %s",
                   format_type_be(source->series_type), format_type_be(type), name);
-    if (collation != source->series_collation)
-        host_fail(FAULT_ARGUMENT, hint, "series has one collation in source, and another in %s",
-                  name);
+    host_fail(FAULT_ARGUMENT, hint, "series has one collation in source, and another in %s", name);
 }
 
 static void find_or_create(Tables *tables, Oid schema, const char *name, const Source *source)
@@ -190,16 +129,13 @@ static void find_or_create(Tables *tables, Oid schema, const char *name, const S
     }
     if (OidIsValid(profiles))
         require_ours(profiles, tables->profiles, PROFILES_MARK, InvalidOid);
+    if (!OidIsValid(zones))
+        host_fail(FAULT_ARGUMENT, "Drop the other table too, and the next run makes both again.",
+                  "table %s is missing", tables->zones);
     require_ours(zones, tables->zones, ZONES_MARK, profiles);
     statement_run(psprintf("LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE", tables->profiles));
+    statement_run(psprintf("LOCK TABLE %s IN ROW EXCLUSIVE MODE", tables->zones));
     require_series_type(profiles, tables->profiles, source);
-}
-
-static SPIPlanPtr prepare_removal(const char *table, const Source *source)
-{
-    return statement_prepare(
-        psprintf("DELETE FROM %s WHERE %s", table, source_same_series(source, "series", "$1")), 1,
-        (Oid[]){source->series_type});
 }
 
 /* The row is updated, not replaced, so columns that users add keep their values. */
@@ -224,9 +160,12 @@ Tables tables_open(text *target, const Source *source, const Profiler *profiler)
     Tables tables = {.model = given_text(model ? model : "geoprof_surface($1, weights => $2)")};
 
     find_or_create(&tables, schema, name, source);
-    tables.peak_srid = srid_declaration(get_relname_relid(name, schema), tables.profiles, "peak");
-    tables.zone_srid =
-        srid_declaration(get_relname_relid(zones_name_for(name), schema), tables.zones, "geom");
+
+    Oid profiles = get_relname_relid(name, schema);
+    Oid zones = get_relname_relid(zones_name_for(name), schema);
+
+    tables.peak_srid = srid_declaration(profiles, tables.profiles, "peak");
+    tables.zone_srid = srid_declaration(zones, tables.zones, "geom");
     tables.computed_at = given(TimestampTzGetDatum(GetCurrentTimestamp()));
     tables.store_profile = prepare_store_profile(tables.profiles, source->series_type);
     tables.store_zones =
@@ -234,13 +173,15 @@ Tables tables_open(text *target, const Source *source, const Profiler *profiler)
                                    "SELECT $1, " ZONE_COLUMNS " FROM pg_catalog.unnest($2)",
                                    tables.zones),
                           2, (Oid[]){source->series_type, profiler->zones_type});
-    tables.remove_profile = prepare_removal(tables.profiles, source);
-    tables.remove_zones = prepare_removal(tables.zones, source);
+    tables.removals = removals_prepare(profiles, zones, source);
+    tables.log = log_open(profiles, source, tables.computed_at);
     return tables;
 }
 
 void tables_store(Tables *tables, const Series *series, const Outcome *outcome)
 {
+    StoredSeries before = log_read_stored(&tables->log, series->key);
+
     if (!outcome->peak.isnull)
     {
         Shape peak = {0};
@@ -249,20 +190,26 @@ void tables_store(Tables *tables, const Series *series, const Outcome *outcome)
         srid_admit(&tables->peak_srid, peak.srid);
         srid_admit(&tables->zone_srid, peak.srid);
     }
+
+    NullableDatum kept =
+        before.status.isnull ? SQL_NULL : removal_run(tables->removals.zones, series->key);
+
     statement_write(tables->store_profile,
                     (NullableDatum[]){series->key, given(Int32GetDatum(outcome->events)),
-                                      given_text(status_words[outcome->status]),
+                                      given_text(series_status_words[outcome->status]),
                                       given_text(outcome->message), tables->computed_at,
                                       outcome->peak, outcome->surface, tables->model,
                                       series->fingerprint});
-    statement_write(tables->remove_zones, &series->key);
     statement_write(tables->store_zones, (NullableDatum[]){series->key, outcome->zones});
+    log_change(&tables->log, series, &before, outcome, kept);
 }
 
-/* The foreign key takes the zones along. */
-void tables_remove(const Tables *tables, NullableDatum series)
+void tables_remove(const Tables *tables, const Series *series)
 {
-    statement_write(tables->remove_profile, &series);
+    StoredSeries before = log_read_stored(&tables->log, series->key);
+
+    log_change(&tables->log, series, &before, NULL,
+               removal_run(tables->removals.series, series->key));
 }
 
 void tables_close(Tables *tables)

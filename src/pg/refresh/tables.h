@@ -1,13 +1,13 @@
 /*
- * The two tables that geoprof_refresh keeps. They are a stored format, version 1: they use only
+ * The tables that geoprof_refresh keeps. They are a stored format, version 1: they use only
  * PostgreSQL's and PostGIS's types, and are known by their constraints, which a dump preserves.
  * They are never made again or emptied, so readers need not wait, and grants and views stay.
  */
 #ifndef GEOPROF_REFRESH_TABLES_H
 #define GEOPROF_REFRESH_TABLES_H
 
-#include "pg/refresh/series.h"
-#include "pg/refresh/source.h"
+#include "pg/refresh/log.h"
+#include "pg/refresh/removal.h"
 #include "pg/refresh/srid.h"
 
 typedef struct
@@ -15,7 +15,9 @@ typedef struct
     const char *profiles, *zones; /* quoted, with their schema */
     SridDeclaration peak_srid, zone_srid;
     NullableDatum model, computed_at;
-    SPIPlanPtr store_profile, store_zones, remove_profile, remove_zones;
+    SPIPlanPtr store_profile, store_zones;
+    Removals removals;
+    ChangeLog log;
 } Tables;
 
 /*
@@ -24,8 +26,9 @@ typedef struct
  */
 Tables tables_open(text *target, const Source *source, const Profiler *profiler);
 
+/* Both also write the log. */
 void tables_store(Tables *tables, const Series *series, const Outcome *outcome);
-void tables_remove(const Tables *tables, NullableDatum series);
+void tables_remove(const Tables *tables, const Series *series);
 
 void tables_close(Tables *tables);
 
