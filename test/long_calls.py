@@ -22,6 +22,7 @@ CASES = [
     ("grid", "geoprof_grid(surface)", "noise"),
     ("peaks", "geoprof_peaks(surface, 1000000)", "noise"),
     ("rank", "geoprof_rank(surface, events)", "noise, large"),
+    ("counts", "geoprof_weight(surface, events::geoprof_place[])", "noise, large"),
     ("rescale", "geoprof_rescale(surface, 'hit_score')", "noise"),
     ("centrography", "geoprof_centrography(events)", "large"),
     ("significance", "geoprof_significance(events, runs => 99999)", "small"),

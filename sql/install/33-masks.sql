@@ -14,7 +14,7 @@ COMMENT ON FUNCTION geoprof_weight(raster, raster)
 IS 'a surface multiplied by a prior on any grid, such as population density';
 
 CREATE OR REPLACE FUNCTION geoprof_weight(
-    surface raster, places geometry[], factors float8[], otherwise float8 DEFAULT 1)
+    surface raster, places geometry[], factors float8[], otherwise float8 DEFAULT NULL)
 RETURNS raster AS 'MODULE_PATHNAME', 'geoprof_weight_by_places'
 LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000;
 

@@ -60,7 +60,8 @@ SQL_FUNCTION(geoprof_fit_decay)
     initStringInfo(&json);
     appendStringInfoChar(&json, '{');
     append_curve(&json, &fit.curve);
-    appendStringInfo(&json, ", \"fit\": {\"distances\": %d", journeys.count);
+    appendStringInfo(&json, ", \"fit\": {\"metric\": \"euclidean\", \"distances\": %d",
+                     journeys.count);
     json_append_number(&json, "log_likelihood", fit.log_likelihood);
     json_append_number(&json, "aic", fit.aic);
     appendStringInfoString(&json, "}}");

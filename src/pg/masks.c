@@ -89,6 +89,9 @@ SQL_FUNCTION(geoprof_weight_by_places)
     while (cursor_next_place(&cursor, &surface.grid.frame))
         place_factors_add(&gathered, &cursor.shape, checked_factor(numbers, cursor.ordinal));
 
+    if (arg_missing(fcinfo, "otherwise"))
+        place_factors_refuse_shares(&gathered);
+
     Surface factors = place_factors_finish(&gathered, otherwise);
 
     surface_weight(&surface, &factors);

@@ -130,6 +130,35 @@ def test_the_reported_likelihood_is_that_of_the_distances(db, decay):
     assert fit(db, distances[::-1], decay["kind"]) == fitted
 
 
+def test_a_fitted_curve_is_used_with_the_metric_of_its_journeys(db):
+    fitted = fit(db, journeys(CURVES[2], 300))
+    plain = {key: value for key, value in fitted.items() if key != "fit"}
+
+    def surface(decay, metric):
+        return db.value(f"SELECT geoprof_surface({points([(0, 0), (900, 500)])}, decay => %s, "
+                        "metric => %s, cells => 400)", json.dumps(decay), metric)
+
+    assert surface(fitted, None) == surface(plain, "euclidean") != surface(plain, None)
+    assert surface(fitted, "manhattan") == surface(plain | {"fit": 1}, None)
+
+
+def test_a_curve_in_degrees_is_refused(db):
+    error = db.error(f"""SELECT geoprof_surface({points([(10, 50), (10.02, 50.01)], 4326)},
+                                                decay => geoprof_fit_decay('{{0.01,0.03,0.02}}',
+                                                                           'exponential'))""")
+    assert "look like degrees" in error.message_primary
+
+
+def test_far_tails_keep_their_order_along_streets(db):
+    raster = db.raster("""geoprof_network_surface(ARRAY[ST_Point(0, 0), ST_Point(50, 0)],
+        $$SELECT 'LINESTRING(0 0, 10000 0)'::geometry AS geom$$, cell_size => 100,
+        decay => '{"kind": "normal", "scale": 100}', area => ST_MakeEnvelope(0, -50, 1e4, 50))""")
+    logs = np.logaddexp(-(raster.xs / 100)**2 / 2, -((raster.xs - 50) / 100)**2 / 2)
+    (scores,) = raster.scores
+    assert (np.diff(scores) < 0).all() and scores[-1] > 0
+    np.testing.assert_allclose(scores[:35], np.exp(logs - logs[0])[:35], rtol=1e-5)
+
+
 def test_a_fitted_table_follows_the_journeys(db):
     truth, fitted = within(CURVES[3]), within(fit(db, journeys(CURVES[3]), "table"))
     assert np.abs(fitted / fitted[-1] - truth / truth[-1]).max() < 0.015

@@ -156,6 +156,8 @@ def test_rescale(db, seed):
     ("weight(s, ARRAY[ST_Envelope(s)], '{0}')", "22000", "leaves no cell"),
     ("weight(s, ARRAY[ST_Envelope(s)], '{NULL}')", "22023", "element 1 of factors"),
     ("weight(s, ARRAY[ST_Envelope(s)], '{1,2}')", "22023", "factors has 2"),
+    ("weight(s, ARRAY(SELECT ST_Buffer(ST_Point(x, 6), 2) FROM unnest('{3,9,15}'::int[]) x), "
+     "'{0.5,0.3,0.2}')", "22023", "look like shares"),
     ("rescale(s, 'raw')", "22023", "scale")])
 def test_errors(db, call, code, words):
     error = db.error(f"SELECT geoprof_{call} FROM (SELECT {SAMPLE.sql} AS s) q")

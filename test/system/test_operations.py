@@ -3,7 +3,7 @@
 import subprocess
 
 from catalog import EVENTS, public_functions
-from support import Server
+from support import Server, manual_block
 
 INSTALL = """
     CREATE SCHEMA IF NOT EXISTS "{0}"; CREATE SCHEMA IF NOT EXISTS "Geo Prof";
@@ -26,8 +26,8 @@ def test_dump_and_restore(db, empty_db, tmp_path):
     relations = ["profiles", "profiles_zones"]
     for number, function in enumerate(public_functions(db)):
         if not function.writes:
-            # The text of a street query is read with the search_path of whoever runs it.
-            kind = "VIEW" if "streets" in function.names else "MATERIALIZED VIEW"
+            # A restore reads the text of a query with no search_path, and these name no schemas.
+            kind = "VIEW" if {"streets", "source"} & set(function.names) else "MATERIALIZED VIEW"
             empty_db.execute(f"CREATE {kind} view{number} AS {function.query()}")
             relations.append(f"view{number}")
     subprocess.run(["pg_dump", "-Fc", "-f", tmp_path / "dump", empty_db.name], check=True)
@@ -37,6 +37,35 @@ def test_dump_and_restore(db, empty_db, tmp_path):
         restored = server.connect(options=SEARCH_PATH)
         assert contents(restored, relations) == contents(empty_db, relations)
         assert restored.row(REFRESH) == (0, 1, 0, 0)
+
+
+def test_the_forms_that_the_manual_shows_restore(own_db, empty_db):
+    own_db.execute("""
+        INSERT INTO spatial_ref_sys (srid, proj4text)
+        VALUES (990001, '+proj=tmerc +lon_0=-75 +x_0=500000 +datum=WGS84 +units=us-ft');
+        CREATE TABLE incidents AS
+        SELECT 7 AS series, geom
+        FROM unnest(geoprof_simulate(ST_Point(1.9e6, 1.47e7, 990001), 6, 80)) AS geom;
+        CREATE TABLE streets AS SELECT ST_MakeLine(geom) AS geom FROM incidents""")
+    own_db.execute(manual_block("safety", "CREATE MATERIALIZED VIEW"))
+    dump = subprocess.run(["pg_dump", "-Fc", own_db.name], check=True, capture_output=True).stdout
+    subprocess.run(["pg_restore", "--exit-on-error", "-d", empty_db.name], input=dump, check=True)
+    views = ["buffers", "street_profile"]
+    assert contents(empty_db, views) == contents(own_db, views) and all(contents(own_db, views))
+
+
+def test_a_generated_column_restores_after_the_users_own_systems(own_db, empty_db, tmp_path):
+    own_db.execute("""
+        INSERT INTO spatial_ref_sys (srid, proj4text) VALUES (990001, '+proj=tmerc +datum=WGS84');
+        CREATE TABLE cases (e geometry[], b float8 GENERATED ALWAYS AS (geoprof_buffer(e)) STORED);
+        INSERT INTO cases SELECT geoprof_simulate(ST_Point(1e5, 5e6, 990001), 12, 800)""")
+    dump, order = tmp_path / "dump", tmp_path / "order"
+    subprocess.run(["pg_dump", "-Fc", "-f", dump, own_db.name], check=True)
+    lines = subprocess.check_output(["pg_restore", "-l", dump], text=True).splitlines(True)
+    order.write_text("".join(sorted(lines, key=lambda line: "DATA public cases" in line)))
+    subprocess.run(["pg_restore", "--exit-on-error", "-L", order, "-d", empty_db.name, dump],
+                   check=True)
+    assert empty_db.value("SELECT b FROM cases") == own_db.value("SELECT b FROM cases")
 
 
 def test_a_hot_standby_answers_as_the_primary_does(db):

@@ -69,6 +69,12 @@ def test_shards_give_one_servers_results(series, cluster):
     assert first.isdisjoint(second) and min(len(first), len(second)) > 150
 
 
+def test_a_series_cannot_be_split_over_shards(cluster):
+    coordinator, _ = cluster
+    error = coordinator.error("UPDATE incidents SET series = 8 WHERE series = 7")
+    assert "delete it and insert it again" in error.message_primary
+
+
 def test_one_series_asks_one_shard(cluster):
     coordinator, _ = cluster
     plan = coordinator.value(

@@ -30,6 +30,7 @@ typedef struct
     int knots;
     const double *distances; /* strictly rising */
     const double *values;    /* not negative, the largest being 1 */
+    bool straight_lines;     /* it was fitted to such distances, so they are its default metric */
 } Curve;
 
 /* Rossmo (2000), Geographic Profiling. */

@@ -5,21 +5,6 @@
 #include "core/host/host.h"
 #include "core/host/limits.h"
 
-/* Whether a sum so small that it may be wrong is on the surface. */
-static bool has_faint_sums(const Field *field, const Scaling *scaling, const Surface *sums)
-{
-    if (field->logarithms || !scaling->tails_vanish)
-        return false;
-
-    Range range = surface_range(sums);
-    double faint = scaling->wide ? FAINT_WIDE_SUM : FAINT_NARROW_SUM;
-
-    /* The zeros of a curve that ends are true ones. */
-    if (field->curve.kind == CURVE_LINEAR || field->curve.kind == CURVE_TABLE)
-        return !scaling->wide && range.high < sqrt(faint);
-    return range.low < faint;
-}
-
 Surface field_surface(Field field, const Map *map, Combine combine, Scale scale)
 {
     Range distances = engine_distances(&field, &map->grid);

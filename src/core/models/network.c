@@ -19,6 +19,7 @@
 typedef struct
 {
     Field field;
+    bool product; /* or else logarithms in the field ask for the logarithm of the sum */
     double *sums; /* for each cell of a band in the area; NaN where it scores 0 for want of a way */
 } Scoring;
 
@@ -48,6 +49,14 @@ static void warn_of_pieces(const Network *network, const Events *events, const S
     }
 }
 
+/* The logarithm of a sum, from those of its terms. A NaN `sum` has none yet. */
+static double log_add(double sum, double term)
+{
+    if (!(sum > -(double)INFINITY))
+        return term;
+    return greater(sum, term) + log1p(exp(-fabs(sum - term)));
+}
+
 /* The curve is 0 where there is no way: that adds nothing to a sum, and ends a product. */
 static void add_scores(void *context, int source, size_t first, size_t count,
                        const double *distances)
@@ -61,9 +70,12 @@ static void add_scores(void *context, int source, size_t first, size_t count,
     for (size_t i = 0; i < count; i++)
         values[i] = isinf(distances[i]) ? 0 : distances[i];
     curve_apply(&field->curve, field->logarithms, values, count);
-    if (field->logarithms)
+    if (scoring->product)
         for (size_t i = 0; i < count; i++)
             sums[i] = isinf(distances[i]) ? (double)NAN : sums[i] + weight * values[i];
+    else if (field->logarithms)
+        for (size_t i = 0; i < count; i++)
+            sums[i] = isinf(distances[i]) ? sums[i] : log_add(sums[i], log(weight) + values[i]);
     else
         for (size_t i = 0; i < count; i++)
             if (!isinf(distances[i]))
@@ -71,21 +83,21 @@ static void add_scores(void *context, int source, size_t first, size_t count,
 }
 
 /* Sums start packed at the band's first cell, and then move out to the cells in the area. */
-static void score_band(const Network *network, const Spot *sites, const Field *field,
-                       const Map *map, int first_row, int rows, const Surface *sums)
+static void score_band(const Network *network, const Spot *sites, Scoring scoring, const Map *map,
+                       int first_row, int rows, const Surface *sums)
 {
     size_t first = (size_t)first_row * (size_t)map->grid.columns;
     size_t count = 0;
     Spot *cells = spots_of_cells(network, map, first_row, rows, &count);
-    Scoring scoring = {*field, sums->wide + first};
 
+    scoring.sums = sums->wide + first;
     for (size_t i = 0; i < count; i++)
     {
-        scoring.sums[i] = field->logarithms ? 0 : (double)NAN;
+        scoring.sums[i] = scoring.product ? 0 : (double)NAN;
         host_tick_at(i);
     }
     routes_visit(network,
-                 &(Routes){sites, cells, field->count, count, INWARD, add_scores, &scoring});
+                 &(Routes){sites, cells, scoring.field.count, count, INWARD, add_scores, &scoring});
     host_free(cells);
     for (size_t i = (size_t)rows * (size_t)map->grid.columns; map->inside && i-- > 0;)
     {
@@ -95,7 +107,7 @@ static void score_band(const Network *network, const Spot *sites, const Field *f
 }
 
 /* The sums, with no data outside the area and where there is no way. */
-static Surface sums_along_streets(const Network *network, const Spot *sites, const Field *field,
+static Surface sums_along_streets(const Network *network, const Spot *sites, Scoring scoring,
                                   const Map *map)
 {
     const Grid *grid = &map->grid;
@@ -104,7 +116,7 @@ static Surface sums_along_streets(const Network *network, const Spot *sites, con
     int band_rows = (int)lesser(band_cells / grid->columns, grid->rows);
 
     for (int row = 0; row < grid->rows; row += band_rows)
-        score_band(network, sites, field, map, row,
+        score_band(network, sites, scoring, map, row,
                    band_rows < grid->rows - row ? band_rows : grid->rows - row, &sums);
     return sums;
 }
@@ -171,8 +183,15 @@ bool network_surface(const Network *network, const Events *events, const Profile
     /* No distance is known yet, but wide sums hold any that a curve can. */
     Scaling scaling =
         scale_field(&field, options->combine, scale, (Range){0, MAX_COORDINATE}, true);
+    Scoring scoring = {field, field.logarithms, NULL};
 
-    *surface = sums_along_streets(network, sites, &field, &plan.map);
+    *surface = sums_along_streets(network, sites, scoring, &plan.map);
+    if (has_faint_sums(&field, &scaling, surface))
+    {
+        surface_free(surface);
+        scoring.field.logarithms = scaling.logarithms = true;
+        *surface = sums_along_streets(network, sites, scoring, &plan.map);
+    }
     host_free(sites);
     judge_cut_off(surface, &plan.map, field.logarithms);
     finish_scores(surface, &plan.map, &scaling);

@@ -16,7 +16,9 @@ static bool settle_curve(const Events *events, const ProfileOptions *options, Pr
     if (derived)
         events_refuse_strays(events, true);
 
-    Metric metric = events_metric(events, options->metric, options->metric_asked, derived);
+    Metric metric = options->decay && options->decay->straight_lines && !options->metric_asked
+                        ? METRIC_EUCLIDEAN
+                        : events_metric(events, options->metric, options->metric_asked, derived);
     double b = derived ? default_buffer(events, metric) : options->b;
 
     *plan = (ProfilePlan){.curve = options->decay ? *options->decay
@@ -30,13 +32,21 @@ static bool settle_curve(const Events *events, const ProfileOptions *options, Pr
 static Map decay_map(const Events *events, const ProfilePlan *plan, const GridOptions *options)
 {
     const Curve *curve = &plan->curve;
+    double reach = curve->kind == CURVE_TABLE       ? curve->distances[curve->knots - 1]
+                   : curve->kind == CURVE_LOGNORMAL ? curve->peak * exp(curve->scale)
+                                                    : curve->peak + curve->scale;
     double margin = curve->peak;
 
     if (!options->area)
         events_refuse_strays(events, false);
+    if (events->frame.srid != 0 && reach < 1 && options->cell_size == 0 && options->cells == 0)
+        host_fail(FAULT_ARGUMENT,
+                  "Lengths are metres in any SRID. To fit a curve to longitudes and latitudes, "
+                  "measure them as geography. If it is right, give a cell_size.",
+                  "decay falls away within %.3g m, so its lengths look like degrees", reach);
     /* One site and a curve that peaks on it: only the curve's own reach can size the map. */
     if (margin == 0 && events->site_count == 1)
-        margin = curve->kind == CURVE_TABLE ? curve->distances[curve->knots - 1] : curve->scale;
+        margin = reach;
     return density_map(events, options,
                        options->area ? box_empty() : default_area(events, plan->metric, margin));
 }

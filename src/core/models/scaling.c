@@ -1,5 +1,6 @@
 #include "core/models/scaling.h"
 
+#include "core/engine/faint_sums.h"
 #include "core/engine/surface_arithmetic.h"
 #include "core/host/host.h"
 
@@ -78,6 +79,20 @@ Scaling scale_field(Field *field, Combine combine, Scale scale, Range distances,
     curve->log_gain = (scaling.wide ? WIDE_LOG_START : 0) - (isfinite(most) ? most : 0);
     scaling.log_gain += log(total) - curve->log_gain;
     return scaling;
+}
+
+bool has_faint_sums(const Field *field, const Scaling *scaling, const Surface *sums)
+{
+    if (field->logarithms || !scaling->tails_vanish)
+        return false;
+
+    Range range = surface_range(sums);
+    double faint = scaling->wide ? FAINT_WIDE_SUM : FAINT_NARROW_SUM;
+
+    /* The zeros of a curve that ends are true ones. */
+    if (field->curve.kind == CURVE_LINEAR || field->curve.kind == CURVE_TABLE)
+        return !scaling->wide && range.high < sqrt(faint);
+    return range.low < faint;
 }
 
 static void require_holdable(Range logs, const Scaling *scaling)

@@ -36,6 +36,9 @@ typedef struct
  */
 Scaling scale_field(Field *field, Combine combine, Scale scale, Range distances, bool wide);
 
+/* Whether some sums are so small that they must be redone, wide or else in logarithms. */
+bool has_faint_sums(const Field *field, const Scaling *scaling, const Surface *sums);
+
 /* Set cells with no data to NaN first. Fails if every cell scores 0. */
 void surface_finish(Surface *surface, const Scaling *scaling);
 

@@ -153,7 +153,28 @@ void place_factors_add(PlaceFactors *gathered, const Shape *place, double factor
 {
     gathered->places++;
     gathered->factor = factor;
+    gathered->total += factor;
     place_visit(&gathered->factors.grid, place, false, multiply_run, gathered);
+}
+
+void place_factors_refuse_shares(const PlaceFactors *gathered)
+{
+    size_t cells = grid_cells(&gathered->factors.grid);
+    size_t gaps = 0;
+
+    if (gathered->places < 3 || gathered->total == 0 || gathered->total > 1.01)
+        return;
+    for (size_t cell = 0; cell < cells; cell++)
+    {
+        gaps += gathered->marks[cell] == 0;
+        host_tick_at(cell);
+    }
+    if (gaps > 0 && (gathered->total > 0.99 || gaps < cells / 2))
+        host_fail(FAULT_ARGUMENT,
+                  "For counts or shares, use geoprof_weight(surface, array_agg(geoprof_place(geom, "
+                  "weight => share))). If they are factors, give otherwise.",
+                  "factors look like shares of a total, so the ground between the places would be "
+                  "searched first");
 }
 
 Surface place_factors_finish(PlaceFactors *gathered, double otherwise)

@@ -22,6 +22,7 @@ typedef struct
     int *marks; /* for each cell, the number of the last place that held it, or 0 */
     int places;
     double factor; /* of the current place */
+    double total;  /* of all the factors */
 } PlaceFactors;
 
 /* Either shape may be NULL. Fails if no cell with data is left. */
@@ -40,6 +41,9 @@ PlaceFactors place_factors_new(const Grid *grid);
 
 /* Where places overlap, their factors multiply. */
 void place_factors_add(PlaceFactors *gathered, const Shape *place, double factor);
+
+/* Shares of a population are all far below the factor of 1 that the gaps between them would get. */
+void place_factors_refuse_shares(const PlaceFactors *gathered);
 Surface place_factors_finish(PlaceFactors *gathered, double otherwise);
 
 void surface_rescale(Surface *surface, Rescale scale);

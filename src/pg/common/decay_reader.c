@@ -69,12 +69,23 @@ static Curve read_curve(const JsonObject *decay)
     return curve;
 }
 
+/* All else under "fit" is a record for the user, and may be anything. */
+static bool fitted_to_straight_lines(const JsonObject *decay)
+{
+    Datum mark = jsonb_from_text("{\"fit\": {\"metric\": \"euclidean\"}}");
+    JsonbIterator *whole = JsonbIteratorInit(decay->container);
+    JsonbIterator *part = JsonbIteratorInit(&DatumGetJsonbP(mark)->root);
+
+    return JsonbDeepContains(&whole, &part);
+}
+
 const Curve *decay_from_json(JsonObject decay)
 {
     Curve *curve = NEW(Curve, 1);
 
     decay.hint = DECAY_HINT;
     *curve = read_curve(&decay);
+    curve->straight_lines = json_has(&decay, "fit") && fitted_to_straight_lines(&decay);
     return curve;
 }
 
