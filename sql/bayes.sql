@@ -15,4 +15,4 @@ SELECT geoprof_bayes(events[1:1]) IS NULL AS thin, geoprof_forecast(NULL::geomet
        (SELECT geoprof_calibrate(events, NULL) IS NULL FROM ring) AS no_anchors
 FROM ring;
 
-SELECT geoprof_bayes(events, '{"version": 2}') FROM ring;
+SELECT geoprof_bayes(events, '{"version": 3}') FROM ring;

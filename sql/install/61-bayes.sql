@@ -23,7 +23,16 @@ CREATE OR REPLACE FUNCTION geoprof_calibrate_add(state internal, events geometry
 RETURNS internal
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
 
-COMMENT ON FUNCTION geoprof_calibrate_add IS 'internal: adds a series to geoprof_calibrate';
+COMMENT ON FUNCTION geoprof_calibrate_add(internal, geometry[], geometry)
+IS 'internal: adds a series to geoprof_calibrate';
+
+CREATE OR REPLACE FUNCTION geoprof_calibrate_add(
+    state internal, events geoprof_event[], anchor geometry)
+RETURNS internal
+AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
+
+COMMENT ON FUNCTION geoprof_calibrate_add(internal, geoprof_event[], geometry)
+IS 'internal: adds a series to geoprof_calibrate';
 
 CREATE OR REPLACE FUNCTION geoprof_calibrate_final(internal) RETURNS jsonb
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000;
@@ -35,4 +44,11 @@ CREATE OR REPLACE AGGREGATE geoprof_calibrate(events geometry[], anchor geometry
     FINALFUNC = geoprof_calibrate_final, PARALLEL = SAFE);
 
 COMMENT ON AGGREGATE geoprof_calibrate(geometry[], geometry)
+IS 'a model for geoprof_bayes and geoprof_forecast, learnt from solved series, one a row';
+
+CREATE OR REPLACE AGGREGATE geoprof_calibrate(events geoprof_event[], anchor geometry) (
+    SFUNC = geoprof_calibrate_add, STYPE = internal, SSPACE = 1000000,
+    FINALFUNC = geoprof_calibrate_final, PARALLEL = SAFE);
+
+COMMENT ON AGGREGATE geoprof_calibrate(geoprof_event[], geometry)
 IS 'a model for geoprof_bayes and geoprof_forecast, learnt from solved series, one a row';

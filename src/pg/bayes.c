@@ -33,11 +33,15 @@ SQL_FUNCTION(geoprof_calibrate_add)
     Casebook *casebook = PG_ARGISNULL(0) ? MemoryContextAllocZero(state_memory, sizeof *casebook)
                                          : (Casebook *)PG_GETARG_POINTER(0);
 
-    if (arg_events(fcinfo, &events) && read_anchor(arg_datum(fcinfo, "anchor"), &events, &anchor))
+    if (arg_events(fcinfo, &events))
     {
+        bool solved = read_anchor(arg_datum(fcinfo, "anchor"), &events, &anchor);
         MemoryContext row_memory = MemoryContextSwitchTo(state_memory);
 
-        casebook_add(casebook, &events, anchor);
+        if (solved)
+            casebook_add(casebook, &events, anchor);
+        else
+            casebook_add_unsolved(casebook, &events);
         MemoryContextSwitchTo(row_memory);
     }
     PG_RETURN_POINTER(casebook);

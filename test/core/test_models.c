@@ -3,9 +3,8 @@
 #include "core/engine/surface_arithmetic.h"
 #include "core/models/bayes.h"
 #include "core/models/calibration.h"
-#include "core/models/center_posterior.h"
 #include "core/models/decay.h"
-#include "core/models/kernel_density.h"
+#include "core/models/likelihood_ascent.h"
 #include "core/models/simplex.h"
 
 static const Point two_groups[] = {{0, 0}, {30, 10}, {-10, 25}, {1000, 0}, {1020, -30}};
@@ -51,41 +50,78 @@ TEST(the_best_fit_to_normal_steps_is_normal)
 }
 
 /* On rings of growing radius, which is not how the models find their own volumes. */
-TEST(both_parts_of_the_model_have_a_volume_of_one)
+static double volume_of(const BayesModel *model, const Events *events)
+{
+    Fit fit;
+    double volume = 0;
+
+    CHECK(model_fit(bayes_model(model), events, &fit));
+    for (int ring = -120; ring < 240; ring++)
+    {
+        double radius = exp(ring * 0.04);
+        Point places[150];
+        double logs[150];
+
+        for (int ray = 0; ray < 150; ray++)
+            places[ray] = (Point){radius * cos(ray * M_PI / 75), radius * sin(ray * M_PI / 75)};
+        fit_log_scores(&fit, places, 150, logs);
+        for (int ray = 0; ray < 150; ray++)
+            volume += radius * radius * 0.04 * M_PI / 75 * exp(logs[ray]);
+    }
+    return volume;
+}
+
+TEST(each_part_of_the_model_has_a_volume_of_one)
 {
     Random random = random_stream(2, 0);
-    Ladder *ladder = NEW(Ladder, 1);
+    BayesModel models[] = {default_model, default_model, default_model, default_model,
+                           default_model};
 
-    for (int count = 2; count < 40; count *= 2)
+    models[0].cluster.share = models[1].cluster.share = 0;
+    models[1].center = (CenterModel){1, 8, 2.5, 0.2};
+    models[2].cluster.share = 1;
+    models[3].cluster = (ClusterModel){.share = 1, .width = 0.2, .sharpness = 0.05};
+    models[4].cluster = (ClusterModel){.share = 1, .width = 6, .sharpness = 20};
+    for (int count = 2; count < 40; count *= 4)
     {
         Point places[40];
-        Point volumes = {0, 0};
-        StandardizedSeries layout;
 
         for (int i = 0; i < count; i++)
             places[i] = (Point){random_normal(&random) + i % 2 * 5, random_normal(&random)};
 
         Events events = plain_events(places, count);
 
-        CHECK(standardize_series(&events, &layout));
+        for (int i = 0; i < 5; i++)
+        {
+            double volume = volume_of(&models[i], &events);
 
-        Cloud cloud = cloud_of(&layout);
-        Kernels kernels = kernels_of(&layout, &default_model.anchor, 1);
-
-        ladder_build(ladder, &cloud, &default_model.center, FINE_LATTICE);
-        for (int ring = -100; ring < 140; ring++)
-            for (int ray = 0; ray < 90; ray++)
-            {
-                double radius = exp(ring * 0.05);
-                double area = radius * radius * 0.05 * M_PI / 45;
-                Point place = {radius * cos(ray * M_PI / 45), radius * sin(ray * M_PI / 45)};
-
-                volumes.x += area * ladder_density(ladder, &cloud, place);
-                volumes.y += area * kernels_density(&kernels, place);
-            }
-        CHECK_THAT(fabs(volumes.x - 1) < 0.02 && fabs(volumes.y - 1) < 0.01, "%d sites: %g and %g",
-                   count, volumes.x, volumes.y);
+            CHECK_THAT(fabs(volume - 1) < (i == 1 ? 0.02 : 0.005), "%d sites, model %d: %g", count,
+                       i, volume);
+        }
     }
+}
+
+static void measure_normal(const void *context, const double *unknowns, double *logs,
+                           double *slopes)
+{
+    const double *values = context;
+
+    for (int i = 0; i < 4; i++)
+    {
+        logs[i] = -pow(values[i] - unknowns[0], 2) / 2;
+        if (slopes)
+            slopes[i] = values[i] - unknowns[0];
+    }
+}
+
+TEST_ALLOCATIONS(the_ascent_finds_a_normal_posteriors_mean)
+{
+    const double values[] = {2, 3, 4, 5};
+    const double weights[] = {1, 1, 1, 2};
+    double unknowns[MOST_ASCENT_UNKNOWNS] = {0};
+
+    likelihood_ascend(&(Likelihood){4, 1, weights, values, measure_normal}, unknowns);
+    CHECK_NEAR(unknowns[0], 19.0 / 6, 0.05);
 }
 
 TEST_ALLOCATIONS(a_probability_surface_peaks_at_one)
@@ -127,7 +163,7 @@ TEST(anchors_beside_events_calibrate_to_narrow_kernels)
 
     BayesModel model = calibrate(&casebook, NULL);
 
-    CHECK(model.series == 40 && model.center.share < 0.1 && model.anchor.width < 0.1);
+    CHECK(model.series == 40 && model.cluster.share < 0.2 && model.anchor.width < 0.1);
 }
 
 TEST_ALLOCATIONS(one_series_leaves_the_model_near_the_default)

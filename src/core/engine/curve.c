@@ -204,6 +204,20 @@ KERNEL void squared_kernel(const Curve *curve, bool logarithms, double near, dou
     /* Two curves are plain powers of the squared distance, which saves its root. */
     bool student = curve->kind == CURVE_STUDENT;
 
+    /* The Bayes model's usual kernel needs no logarithm. */
+    if (student && !logarithms && curve->f == 2 && fabs(curve->log_gain) < 700)
+    {
+        double factor = 1 / (curve->scale * curve->scale);
+        double gain = vector_exp(curve->log_gain);
+
+        for (size_t i = 0; i < count; i++)
+        {
+            double root = 1 / (1 + squares[i] * factor);
+
+            squares[i] = gain * root * root;
+        }
+        return;
+    }
     if (!logarithms && (student || (curve->kind == CURVE_ROSSMO && near > curve->peak)))
     {
         double length = student ? curve->scale : curve->peak;

@@ -1,5 +1,6 @@
 #include "core/engine/surface_arithmetic.h"
 
+#include "core/engine/point_sums.h"
 #include "core/engine/vector.h"
 #include "core/host/host.h"
 
@@ -141,6 +142,18 @@ void surface_add_exponential(Surface *surface, const Surface *logarithms, double
     for (size_t first = 0; first < grid_cells(&surface->grid); first += PIECE)
         add_piece(surface->wide + first, logarithms->wide + first, offset,
                   piece_at(surface, first));
+}
+
+void surface_add_power(Surface *surface, Surface *values, double power, double offset)
+{
+    for (size_t first = 0; first < grid_cells(&surface->grid); first += PIECE)
+    {
+        size_t count = piece_at(surface, first);
+
+        raise_values(values->wide + first, count, power, offset);
+        for (size_t i = first; i < first + count; i++)
+            surface->wide[i] += values->wide[i];
+    }
 }
 
 void surface_mark_gaps(Surface *surface, double marker)

@@ -18,6 +18,9 @@ void surface_exponentiate(Surface *surface, double offset);
 /* Adds exp(logarithm + offset) to each cell. Both surfaces are wide, and on one grid. */
 void surface_add_exponential(Surface *surface, const Surface *logarithms, double offset);
 
+/* Adds value^power * exp(offset) to each cell, and spoils `values`. Both are wide, on one grid. */
+void surface_add_power(Surface *surface, Surface *values, double power, double offset);
+
 /* Writes `marker` in the cells with no data. */
 void surface_mark_gaps(Surface *surface, double marker);
 

@@ -1,304 +1,257 @@
 #include "core/models/calibration.h"
 
-#include "core/geometry/random.h"
 #include "core/host/limits.h"
 #include "core/host/parallel.h"
-#include "core/host/sort.h"
-#include "core/models/center_posterior.h"
+#include "core/models/cluster_density.h"
 #include "core/models/kernel_density.h"
-#include "core/models/simplex.h"
+#include "core/models/likelihood_ascent.h"
 
-/* The prior's standard deviation about the default, on the scale that the search uses. */
-#define PRIOR_SPREAD 1.5
+/* The prior's standard deviations: of a size's logarithm, a share's log odds, and a power. */
+#define SIZE_DEVIATION 0.7
+#define SHARE_DEVIATION 1.0
+#define POWER_DEVIATION 0.5
+
+/* No search starts nearer than this share of a parameter's range to its end, where it would stick.
+ */
+#define RANGE_MARGIN 0.02
+
+/* In prior deviations: the step over which a slope is measured. */
+#define SLOPE_STEP 0.01
 
 /* Per square spread. One wrongly geocoded anchor can cost no more than this allows. */
 #define LEAST_DENSITY 1e-12
 
+/* An agency's series have a usual size. The pull toward it starts here, once that size is known. */
+#define USUAL_PULL 0.7
+#define SERIES_TO_KNOW_SIZE 5.0
+
+/* A prior's usual spread or journey counts as this many trials. */
+#define PRIOR_TRIALS 2.0
+
 enum
 {
-    HELD_OUT_SITES = 3, /* from each series, in turn */
-    TRIALS_A_TASK = 16,
-    KERNEL_UNKNOWNS = 6,
-    WORTHS = 9,
-    TAILS = 3,
-    CANDIDATES = WORTHS * TAILS
+    MOST_TRIALS = 6000, /* more would only take longer */
+    TRIALS_A_TASK = 16
 };
 
-/* The centre part is costly, so it is tried at these values only. */
-static const double candidate_worths[WORTHS] = {1.5, 2, 3, 5, 8, 12, 18, 30, 50};
-static const double candidate_tails[TAILS] = {1.5, 3, 30};
-
+/* One question's trials, and the parts of the model that answer it. */
 typedef struct
 {
-    const SolvedCase *trials;
-    int count;
-    double usual_spread;
-    const KernelModel *start;
-    double *of_kernels;         /* each trial's density at its answer */
-    double *of_center;          /* the same for each candidate in turn; NULL with no centre part */
-    const KernelModel *kernels; /* being tried */
-} KernelFit;
+    SolvedCases trials;
+    BayesModel start;
+    const ModelPart *kernels;
+    bool has_cluster;
+} Lesson;
 
-static bool add_trial(SolvedCases *trials, const Events *events, Point answer)
+/* One pass over the trials: under a model, and then under one with each unknown nudged in turn. */
+typedef struct
 {
-    SolvedCase trial;
+    const Lesson *lesson;
+    BayesModel models[MOST_ASCENT_UNKNOWNS + 1];
+    double *logs, *slopes;
+} LessonPass;
 
-    if (!standardize_series(events, &trial.series))
-        return false;
-    trial.answer = standardized_place(&trial.series, answer);
-    GROW(trials->items, trials->capacity, trials->count + 1);
-    trials->items[trials->count++] = trial;
-    return true;
-}
-
-/* A whole site is held out: a repeat at the very same place would reward kernels of no width. */
-static void add_held_out(SolvedCases *trials, const Events *events, int site)
+static int unknown_count(const Lesson *lesson)
 {
-    Event *items = NEW(Event, events->site_count);
-    int count = 0;
-
-    for (int i = 0; i < events->site_count; i++)
-    {
-        if (i != site && site_is_usual(events, i))
-            items[count++] = (Event){.at = events->sites[i].at, .weight = events->sites[i].weight};
-        host_tick_at((size_t)i);
-    }
-    if (count >= 2 && site_is_usual(events, site))
-    {
-        Events rest = events_in_frame(&events->frame, items, count);
-
-        add_trial(trials, &rest, events->sites[site].at);
-        host_free(rest.sites);
-    }
-    host_free(items);
-}
-
-void casebook_add(Casebook *casebook, const Events *events, Point anchor)
-{
-    int sites = events->site_count;
-    int held = sites < HELD_OUT_SITES ? sites : HELD_OUT_SITES;
-
-    casebook->sites += (size_t)sites;
-    if (casebook->sites > MAX_EVENTS)
-        host_fail(FAULT_LIMIT, "A few thousand series are plenty; calibrate on a sample.",
-                  "the solved series are past the limit of 10 million sites in all");
-    if (!add_trial(&casebook->anchors, events, anchor))
-        return;
-
-    /* Sites lie from west to east, so even steps from a start as good as random favour none. */
-    double spread = casebook->anchors.items[casebook->anchors.count - 1].series.spread;
-    Random random = random_stream(llround(100 * log(spread)), (uint64_t)sites);
-    double start = 0.999999 * random_uniform(&random);
-
-    for (int i = 0; i < held; i++)
-        add_held_out(&casebook->next_events, events, (int)((start + i) * sites / held));
-}
-
-/* A copy in an order that depends on the trials alone, so that sums have the same bits. */
-static SolvedCase *in_order(const SolvedCases *trials)
-{
-    Keyed *keys = NEW(Keyed, trials->count);
-    SolvedCase *sorted = NEW(SolvedCase, trials->count);
-
-    for (size_t i = 0; i < trials->count; i++)
-    {
-        const StandardizedSeries *series = &trials->items[i].series;
-        Point answer = trials->items[i].answer;
-        double key = log(series->spread) + atan(answer.x) * M_SQRT2 + atan(answer.y) * M_E;
-
-        for (int site = 0; site < series->count; site++)
-        {
-            key += series->shares[site] *
-                   atan(series->places[site].x + M_PI * series->places[site].y + site);
-            host_tick_at((size_t)site);
-        }
-        keys[i] = (Keyed){key, i};
-        host_tick();
-    }
-    sort_keyed(keys, trials->count);
-    for (size_t i = 0; i < trials->count; i++)
-        sorted[i] = trials->items[keys[i].index];
-    host_free(keys);
-    return sorted;
-}
-
-static CenterModel candidate_center(int candidate, double share)
-{
-    return (CenterModel){share, candidate_worths[candidate % WORTHS],
-                         candidate_tails[candidate / WORTHS], default_model.center.least_scale};
-}
-
-static void try_centers(void *context, int index)
-{
-    const KernelFit *fit = context;
-    const SolvedCase *trial = &fit->trials[index];
-    Cloud cloud = cloud_of(&trial->series);
-    Ladder *ladder = NEW(Ladder, 1);
-    double density = 0;
-
-    for (int candidate = 0; candidate < CANDIDATES; candidate++)
-    {
-        CenterModel center = candidate_center(candidate, 1);
-
-        /* A series is never worth more events than it has sites, so the rest are alike. */
-        if (candidate % WORTHS == 0 || center_worth(&cloud, &center) != ladder->worth)
-        {
-            ladder_build(ladder, &cloud, &center, QUICK_LATTICE);
-            density = ladder_density(ladder, &cloud, trial->answer);
-        }
-        fit->of_center[(size_t)candidate * (size_t)fit->count + (size_t)index] = density;
-        host_tick();
-    }
-}
-
-static void try_kernels(void *context, int task)
-{
-    const KernelFit *fit = context;
-
-    for (int i = task * TRIALS_A_TASK; i < fit->count && i < (task + 1) * TRIALS_A_TASK; i++)
-    {
-        Kernels kernels = kernels_of(&fit->trials[i].series, fit->kernels, fit->usual_spread);
-
-        fit->of_kernels[i] = kernels_density(&kernels, fit->trials[i].answer);
-    }
-    host_tick();
+    return lesson->kernels->count + (lesson->has_cluster ? cluster_part.count : 0);
 }
 
 /* An unknown of 0 gives about `start`, and no unknown leaves the parameter's range. */
 static double moved(const Parameter *parameter, double start, double unknown)
 {
-    bool share = parameter->low == 0;
-    double span = share ? 1 : log(parameter->high / parameter->low);
-    double place = share ? clamped(start, 0.2, 0.8) : log(start / parameter->low) / span;
+    bool size = parameter->low > 0;
+    double low = size ? log(parameter->low) : parameter->low;
+    double span = (size ? log(parameter->high) : parameter->high) - low;
+    double place =
+        clamped(((size ? log(start) : start) - low) / span, RANGE_MARGIN, 1 - RANGE_MARGIN);
+    /* The logistic curve's slope is a quarter at its middle. */
+    double deviation = size      ? 4 * SIZE_DEVIATION / span
+                       : low < 0 ? 4 * POWER_DEVIATION / span
+                                 : SHARE_DEVIATION;
+    double value = low + span / (1 + (1 / place - 1) * exp(-deviation * unknown));
 
-    place = 1 / (1 + (1 / place - 1) * exp(-unknown));
-    return share ? place : parameter->low * exp(place * span);
+    return clamped(size ? exp(value) : value, parameter->low, parameter->high);
 }
 
-static KernelModel kernels_from(const KernelFit *fit, const double *unknowns)
+/* The kernels' unknowns come first. `nudged` is one of them all, or -1. */
+static BayesModel model_at(const Lesson *lesson, const double *unknowns, int nudged)
 {
-    KernelModel model = *fit->start;
+    BayesModel model = lesson->start;
 
-    for (int i = 0; i < KERNEL_UNKNOWNS; i++)
+    for (int i = 0; i < unknown_count(lesson); i++)
     {
-        double *value = parameter_in(&model, &kernel_parameters[i]);
+        bool of_kernels = i < lesson->kernels->count;
+        const ModelPart *part = of_kernels ? lesson->kernels : &cluster_part;
+        int index = of_kernels ? i : i - lesson->kernels->count;
+        double *value = parameter_in(&model, part, index);
 
-        *value = moved(&kernel_parameters[i], *value, unknowns[i]);
+        *value =
+            moved(&part->parameters[index], *value, unknowns[i] + (i == nudged ? SLOPE_STEP : 0));
     }
     return model;
 }
 
-static double center_share(const KernelFit *fit, const double *unknowns)
+static double kernels_at_answer(const Lesson *lesson, const BayesModel *model,
+                                const SolvedCase *trial)
 {
-    return fit->of_center
-               ? moved(&center_parameters[0], default_model.center.share, unknowns[KERNEL_UNKNOWNS])
-               : 0;
+    Kernels kernels =
+        kernels_of(&trial->series, kernel_part(model, lesson->kernels), model->usual_spread);
+    double density = kernels_density(&kernels, trial->answer);
+
+    host_free(kernels.items);
+    return density;
 }
 
-static double penalty(double unknown)
+static double cluster_at_answer(const BayesModel *model, const SolvedCase *trial)
 {
-    return unknown * unknown / (2 * PRIOR_SPREAD * PRIOR_SPREAD);
+    ClusterDensity cluster = cluster_of(&trial->series, &model->cluster, model->usual_spread);
+    double density = 0;
+
+    cluster_densities(&cluster, &(PlaceBlock){1, {trial->answer.x}, {trial->answer.y}}, &density);
+    host_free(cluster.sources);
+    return density;
 }
 
-/* Minus the log posterior, given the densities in `fit`. */
-static double surprise(const KernelFit *fit, const double *unknowns, int candidate)
+static double log_mixed(const Lesson *lesson, const BayesModel *model, double of_kernels,
+                        double of_cluster)
 {
-    double share = center_share(fit, unknowns);
-    CenterModel center = candidate_center(candidate, share);
-    size_t first = (size_t)candidate * (size_t)fit->count;
-    double total = penalty(log(center.events / default_model.center.events)) +
-                   penalty(log(center.tails / default_model.center.tails));
+    double share = lesson->has_cluster ? model->cluster.share : 0;
 
-    for (int i = 0; i <= KERNEL_UNKNOWNS; i++)
-        total += penalty(unknowns[i]);
-    for (size_t i = 0; i < (size_t)fit->count; i++)
+    return log(LEAST_DENSITY + (1 - share) * of_kernels + share * of_cluster);
+}
+
+static void measure_trial(const LessonPass *pass, size_t index)
+{
+    const Lesson *lesson = pass->lesson;
+    const SolvedCase *trial = &lesson->trials.items[index];
+    int unknowns = unknown_count(lesson);
+    double of_kernels = kernels_at_answer(lesson, pass->models, trial);
+    double of_cluster = lesson->has_cluster ? cluster_at_answer(pass->models, trial) : 0;
+
+    pass->logs[index] = log_mixed(lesson, pass->models, of_kernels, of_cluster);
+    for (int i = 0; pass->slopes && i < unknowns; i++)
     {
-        total -= log(LEAST_DENSITY + (1 - share) * fit->of_kernels[i] +
-                     (fit->of_center ? share * fit->of_center[first + i] : 0));
-        host_tick_at(i);
+        const BayesModel *nudged = &pass->models[i + 1];
+        double changed =
+            i < lesson->kernels->count
+                ? log_mixed(lesson, nudged, kernels_at_answer(lesson, nudged, trial), of_cluster)
+                : log_mixed(lesson, nudged, of_kernels, cluster_at_answer(nudged, trial));
+
+        pass->slopes[index * (size_t)unknowns + (size_t)i] =
+            (changed - pass->logs[index]) / SLOPE_STEP;
     }
-    return total;
+    host_tick();
 }
 
-static int best_candidate(const KernelFit *fit, const double *unknowns, double *least)
+static void measure_some(void *context, int task)
 {
-    int best = 0;
+    const LessonPass *pass = context;
+    size_t first = (size_t)task * TRIALS_A_TASK;
 
-    *least = INFINITY;
-    for (int candidate = 0; candidate < (fit->of_center ? CANDIDATES : 1); candidate++)
+    for (size_t i = first; i < pass->lesson->trials.count && i < first + TRIALS_A_TASK; i++)
+        measure_trial(pass, i);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the tasks write them */
+static void measure_lesson(const void *context, const double *unknowns, double *logs,
+                           double *slopes)
+{
+    const Lesson *lesson = context;
+    LessonPass pass = {.lesson = lesson, .logs = logs, .slopes = slopes};
+    int trials = (int)lesson->trials.count;
+    int models = slopes ? unknown_count(lesson) + 1 : 1;
+
+    for (int i = 0; i < models; i++)
+        pass.models[i] = model_at(lesson, unknowns, i - 1);
+    parallel_for((trials + TRIALS_A_TASK - 1) / TRIALS_A_TASK,
+                 (lesson->has_cluster ? 3000.0 : 400.0) * models * trials, measure_some, &pass);
+}
+
+static BayesModel learn(const Lesson *lesson)
+{
+    double unknowns[MOST_ASCENT_UNKNOWNS] = {0};
+    double *weights = NEW(double, lesson->trials.count);
+
+    for (size_t i = 0; i < lesson->trials.count; i++)
+        weights[i] = lesson->trials.items[i].weight;
+    likelihood_ascend(&(Likelihood){(int)lesson->trials.count, unknown_count(lesson), weights,
+                                    lesson, measure_lesson},
+                      unknowns);
+    host_free(weights);
+    return model_at(lesson, unknowns, -1);
+}
+
+/* The geometric mean of the trials' spreads or journeys and of a prior's, which may be 0 for none.
+ */
+static double usual_length(const SolvedCases *trials, double prior)
+{
+    double total = prior > 0 ? PRIOR_TRIALS : 0;
+    double logs = prior > 0 ? total * log(prior) : 0;
+
+    for (size_t i = 0; i < trials->count; i++)
     {
-        double cost = surprise(fit, unknowns, candidate);
+        const SolvedCase *trial = &trials->items[i];
+        double length = trial->series.count > 0 ? trial->series.spread : trial->answer.x;
 
-        best = cost < *least ? candidate : best;
-        *least = lesser(cost, *least);
+        if (length > 0)
+        {
+            logs += trial->weight * log(length);
+            total += trial->weight;
+        }
     }
-    return best;
+    return total > 0 ? clamped(exp(logs / total), MIN_DISTANCE, MAX_COORDINATE) : 0;
 }
 
-static double misfit(const void *context, const double *unknowns)
+static void learn_one_site(const Casebook *casebook, BayesModel *model)
 {
-    KernelFit fit = *(const KernelFit *)context;
-    KernelModel kernels = kernels_from(&fit, unknowns);
-    double least = 0;
+    SolvedCases trials = cases_in_order(&casebook->journeys, MOST_TRIALS);
 
-    fit.kernels = &kernels;
-    parallel_for((fit.count + TRIALS_A_TASK - 1) / TRIALS_A_TASK, 300.0 * fit.count, try_kernels,
-                 &fit);
-    best_candidate(&fit, unknowns, &least);
-    return least;
-}
-
-/* `center` is NULL for a model with no centre part. */
-static KernelModel fit_trials(const SolvedCase *trials, size_t count, double usual_spread,
-                              const KernelModel *start, CenterModel *center)
-{
-    KernelFit fit = {.trials = trials,
-                     .count = (int)count,
-                     .usual_spread = usual_spread,
-                     .start = start,
-                     .of_kernels = NEW(double, count),
-                     .of_center = center ? NEW(double, (size_t)CANDIDATES *count) : NULL};
-    double unknowns[MAX_UNKNOWNS] = {0};
-    double least = 0;
-
-    if (center)
-        parallel_for(fit.count, 1e6 * fit.count, try_centers, &fit);
-    simplex_minimize(misfit, &fit, unknowns, KERNEL_UNKNOWNS + (center != NULL), 1e-3);
-    misfit(&fit, unknowns);
-    if (center)
+    model->usual_journey = usual_length(&trials, model->usual_journey);
+    if (model->usual_journey > 0)
     {
-        *center =
-            candidate_center(best_candidate(&fit, unknowns, &least), center_share(&fit, unknowns));
-        host_free(fit.of_center);
+        StandardizedSeries site = standardize_one_site(&(Frame){0}, model->usual_journey);
+
+        for (size_t i = 0; i < trials.count; i++)
+        {
+            trials.items[i].series = site;
+            trials.items[i].answer.x = lesser(trials.items[i].answer.x / site.spread, 1e30);
+        }
+        *model = learn(&(Lesson){trials, *model, &one_site_part, false});
+        standardized_free(&site);
     }
-    host_free(fit.of_kernels);
-    return kernels_from(&fit, unknowns);
+    host_free(trials.items);
 }
 
-bool casebook_is_empty(const Casebook *casebook)
+static double starting_pull(const SolvedCases *trials)
 {
-    return casebook->anchors.count == 0;
+    return USUAL_PULL * (double)trials->count / ((double)trials->count + SERIES_TO_KNOW_SIZE);
 }
 
 BayesModel calibrate(const Casebook *casebook, const BayesModel *prior)
 {
-    const BayesModel *start = prior ? prior : &default_model;
-    BayesModel model = *start;
-    size_t count = casebook->anchors.count;
-    SolvedCase *trials = in_order(&casebook->anchors);
-    double log_spreads = 0;
+    BayesModel model = prior ? *prior : default_model;
+    SolvedCases anchors = cases_in_order(&casebook->anchors, MOST_TRIALS);
+    SolvedCases next_events = cases_in_order(&casebook->next_events, MOST_TRIALS);
+    const SolvedCases *sized = anchors.count > 0 ? &anchors : &next_events;
 
-    for (size_t i = 0; i < count; i++)
-        log_spreads += log(trials[i].series.spread);
-    model.series = (int)count;
-    model.usual_spread = clamped(exp(log_spreads / (double)count), MIN_DISTANCE, MAX_COORDINATE);
-    model.anchor = fit_trials(trials, count, model.usual_spread, &start->anchor, &model.center);
-    host_free(trials);
-    if (casebook->next_events.count == 0)
-        return model;
-    trials = in_order(&casebook->next_events);
-    model.next_event = fit_trials(trials, casebook->next_events.count, model.usual_spread,
-                                  &start->next_event, NULL);
-    host_free(trials);
+    model.series = casebook->series;
+    if (sized->count > 0)
+        model.usual_spread = usual_length(sized, prior ? prior->usual_spread : 0);
+    if (anchors.count > 0)
+    {
+        if (!prior)
+            model.anchor.pull = model.cluster.pull = starting_pull(sized);
+        model = learn(&(Lesson){anchors, model, &anchor_part, true});
+    }
+    if (next_events.count > 0)
+    {
+        if (!prior)
+            model.next_event.pull = starting_pull(sized);
+        model = learn(&(Lesson){next_events, model, &next_event_part, false});
+    }
+    if (casebook->journeys.count > 0)
+        learn_one_site(casebook, &model);
+    host_free(next_events.items);
+    host_free(anchors.items);
     return model;
 }

@@ -1,7 +1,6 @@
 #include "core/models/center_posterior.h"
 
 #include "core/host/host.h"
-#include "core/host/sort.h"
 
 /* Rungs with less than this share of the heaviest one's mass are left out. */
 #define LOG_FAINT_RUNG (-14.0)
@@ -9,76 +8,29 @@
 /* The lattice's lines stand at sinh(u) widths from the mode, for u within this of 0. */
 #define LATTICE_REACH 3.3
 
-/*
- * A patch is this share of its distance from the middle across, or of half a spread if that is
- * more. Lumping then takes about a thousandth off the sites' variance.
- */
-#define PATCH_SHARE 0.08
-
 enum
 {
     MODE_STEPS = 3,
-    MOST_UNLUMPED = 2000,
-    PATCHES_A_ROW = 4096 /* more than a series can span */
+    LATTICE_SIDE = 20 /* points a side with which a rung's mass is found */
 };
 
-static double patch_line(double coordinate)
+double center_worth(const StandardizedSeries *series, const CenterModel *model)
 {
-    return round(asinh(2 * coordinate) / PATCH_SHARE);
-}
-
-Cloud cloud_of(const StandardizedSeries *series)
-{
-    size_t sites = (size_t)series->count;
-    Keyed *patches = NEW(Keyed, sites);
-    Cloud cloud = {NEW(Lump, sites), 0, series->count};
-
-    for (size_t i = 0; i < sites; i++)
-    {
-        Point at = series->places[i];
-        double patch =
-            sites > MOST_UNLUMPED ? patch_line(at.y) * PATCHES_A_ROW + patch_line(at.x) : (double)i;
-
-        patches[i] = (Keyed){patch, i};
-        host_tick_at(i);
-    }
-    sort_keyed(patches, sites);
-    for (size_t i = 0; i < sites; i++)
-    {
-        Point at = series->places[patches[i].index];
-        double share = series->shares[patches[i].index];
-
-        if (i == 0 || patches[i].key != patches[i - 1].key)
-            cloud.lumps[cloud.count++] = (Lump){at, 0};
-
-        Lump *lump = &cloud.lumps[cloud.count - 1];
-
-        lump->share += share;
-        lump->at.x += share / lump->share * (at.x - lump->at.x);
-        lump->at.y += share / lump->share * (at.y - lump->at.y);
-        host_tick_at(i);
-    }
-    host_free(patches);
-    return cloud;
-}
-
-double center_worth(const Cloud *cloud, const CenterModel *model)
-{
-    return lesser(cloud->sites, model->events);
+    return lesser(series->count, model->events);
 }
 
 /* Reweighted means climb Student's likelihood; the last rung's mode is a close start. */
-static Point climb(const Cloud *cloud, double scale, Point mode)
+static Point climb(const StandardizedSeries *series, double scale, Point mode)
 {
     for (int step = 0; step < MODE_STEPS; step++)
     {
         Point sum = {0, 0};
         double total = 0;
 
-        for (int i = 0; i < cloud->count; i++)
+        for (int i = 0; i < series->patch_count; i++)
         {
-            Point at = cloud->lumps[i].at;
-            double pull = cloud->lumps[i].share / (1 + squared_gap(at, mode) / (scale * scale));
+            Point at = series->patches[i].at;
+            double pull = series->patches[i].weight / (1 + squared_gap(at, mode) / (scale * scale));
 
             sum = (Point){sum.x + pull * at.x, sum.y + pull * at.y};
             total += pull;
@@ -90,17 +42,17 @@ static Point climb(const Cloud *cloud, double scale, Point mode)
 }
 
 /* Sum of w_i * log curve, at mode + (offsets[column], offsets[row]). */
-static void mean_logs(const Cloud *cloud, const Curve *curve, Point mode, const double *offsets,
-                      int side, double *sums)
+static void mean_logs(const StandardizedSeries *series, const Curve *curve, Point mode,
+                      const double *offsets, int side, double *sums)
 {
-    double values[FINE_LATTICE * FINE_LATTICE];
+    double values[LATTICE_SIDE * LATTICE_SIDE];
     int count = side * side;
 
     for (int point = 0; point < count; point++)
         sums[point] = 0;
-    for (int i = 0; i < cloud->count; i++)
+    for (int i = 0; i < series->patch_count; i++)
     {
-        Point gap = {mode.x - cloud->lumps[i].at.x, mode.y - cloud->lumps[i].at.y};
+        Point gap = {mode.x - series->patches[i].at.x, mode.y - series->patches[i].at.y};
 
         for (int row = 0; row < side; row++)
             for (int column = 0; column < side; column++)
@@ -109,20 +61,21 @@ static void mean_logs(const Cloud *cloud, const Curve *curve, Point mode, const 
                     (gap.y + offsets[row]) * (gap.y + offsets[row]);
         curve_apply_squared(curve, true, 0, values, (size_t)count);
         for (int point = 0; point < count; point++)
-            sums[point] += cloud->lumps[i].share * values[point];
+            sums[point] += series->patches[i].weight * values[point];
         if (i % 256 == 255)
             host_tick();
     }
 }
 
 /* The logarithm of the integral over the plane of a rung with no gain, by the trapezoid rule. */
-static double log_volume(const Cloud *cloud, const Rung *rung, double worth, int side)
+static double log_volume(const StandardizedSeries *series, const Rung *rung, double worth)
 {
+    const int side = LATTICE_SIDE;
     double width = 1.5 * rung->curve.scale / sqrt(rung->curve.f * worth);
     double step = 2 * LATTICE_REACH / side;
-    double offsets[FINE_LATTICE] = {0};
-    double lengths[FINE_LATTICE];
-    double logs[FINE_LATTICE * FINE_LATTICE];
+    double offsets[LATTICE_SIDE] = {0};
+    double lengths[LATTICE_SIDE];
+    double logs[LATTICE_SIDE * LATTICE_SIDE];
     double most = -INFINITY;
     double total = 0;
 
@@ -133,7 +86,7 @@ static double log_volume(const Cloud *cloud, const Rung *rung, double worth, int
         offsets[i] = width * (stretch - 1 / stretch) / 2;
         lengths[i] = step * (stretch + 1 / stretch) / 2;
     }
-    mean_logs(cloud, &rung->curve, rung->mode, offsets, side, logs);
+    mean_logs(series, &rung->curve, rung->mode, offsets, side, logs);
     for (int point = 0; point < side * side; point++)
         most = greater(most, logs[point]);
     for (int row = 0; row < side; row++)
@@ -163,9 +116,9 @@ static void normalize(Ladder *ladder, double heaviest)
     }
 }
 
-void ladder_build(Ladder *ladder, const Cloud *cloud, const CenterModel *model, int lattice)
+void ladder_build(Ladder *ladder, const StandardizedSeries *series, const CenterModel *model)
 {
-    double worth = center_worth(cloud, model);
+    double worth = center_worth(series, model);
     /* 1.5 standard deviations of log s given z, at which the sum is within 0.1% of the integral. */
     double step = lesser(0.75 / sqrt(worth * model->tails / (model->tails + 4) + 1), 0.5);
     double heaviest = -INFINITY;
@@ -181,9 +134,9 @@ void ladder_build(Ladder *ladder, const Cloud *cloud, const CenterModel *model, 
 
         rung->curve = (Curve){
             .kind = CURVE_STUDENT, .scale = scale * sqrt(model->tails), .f = model->tails / 2 + 1};
-        rung->mode = mode = climb(cloud, rung->curve.scale, mode);
+        rung->mode = mode = climb(series, rung->curve.scale, mode);
         rung->log_gain = -2 * worth * log_scale - fade * fade;
-        rung->mass = rung->log_gain + log_volume(cloud, rung, worth, lattice);
+        rung->mass = rung->log_gain + log_volume(series, rung, worth);
         if (rung->mass < heaviest + LOG_FAINT_RUNG)
             break;
         heaviest = greater(heaviest, rung->mass);
@@ -192,7 +145,7 @@ void ladder_build(Ladder *ladder, const Cloud *cloud, const CenterModel *model, 
     normalize(ladder, heaviest);
 }
 
-double ladder_density(const Ladder *ladder, const Cloud *cloud, Point place)
+double ladder_density(const Ladder *ladder, const StandardizedSeries *series, Point place)
 {
     const double no_offset = 0;
     double density = 0;
@@ -201,7 +154,7 @@ double ladder_density(const Ladder *ladder, const Cloud *cloud, Point place)
     {
         double mean_log = 0;
 
-        mean_logs(cloud, &ladder->rungs[i].curve, place, &no_offset, 1, &mean_log);
+        mean_logs(series, &ladder->rungs[i].curve, place, &no_offset, 1, &mean_log);
         density += exp(ladder->rungs[i].log_gain + ladder->worth * mean_log);
     }
     return density;

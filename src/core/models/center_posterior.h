@@ -6,6 +6,7 @@
  *
  * t is Student's density on the plane, w_i a site's share and m the events that the series is
  * worth. The integral is a sum over a ladder of scales, even in log s, so p is a mixture of rungs.
+ * Only models of version 1 have this part.
  */
 #ifndef GEOPROF_CENTER_POSTERIOR_H
 #define GEOPROF_CENTER_POSTERIOR_H
@@ -16,9 +17,7 @@
 
 enum
 {
-    MAX_RUNGS = 256,
-    QUICK_LATTICE = 12, /* points a side with which a rung's mass is found, to about 1% */
-    FINE_LATTICE = 20
+    MAX_RUNGS = 256
 };
 
 /* Its density at z is exp(log_gain + m * sum of w_i * log curve(|x_i - z|)). */
@@ -30,20 +29,6 @@ typedef struct
     Point mode;
 } Rung;
 
-/* A site, or in a long series the sites of one small patch, at their mean. */
-typedef struct
-{
-    Point at;
-    double share;
-} Lump;
-
-/* What the centre's likelihood needs of a series. */
-typedef struct
-{
-    Lump *lumps;
-    int count, sites;
-} Cloud;
-
 typedef struct
 {
     double worth; /* m */
@@ -51,15 +36,12 @@ typedef struct
     Rung rungs[MAX_RUNGS];
 } Ladder;
 
-/* A few thousand lumps at most, for any usual series. The caller frees them. */
-Cloud cloud_of(const StandardizedSeries *series);
-
-double center_worth(const Cloud *cloud, const CenterModel *model);
+double center_worth(const StandardizedSeries *series, const CenterModel *model);
 
 /* Allocates nothing. */
-void ladder_build(Ladder *ladder, const Cloud *cloud, const CenterModel *model, int lattice);
+void ladder_build(Ladder *ladder, const StandardizedSeries *series, const CenterModel *model);
 
 /* Per square spread. */
-double ladder_density(const Ladder *ladder, const Cloud *cloud, Point place);
+double ladder_density(const Ladder *ladder, const StandardizedSeries *series, Point place);
 
 #endif

@@ -2,40 +2,57 @@
 
 #include "core/host/host.h"
 
-/* The usual spread moves a width by no more than e to this power, so that squares stay finite. */
-#define MOST_LOG_PULL 30.0
-
 enum
 {
     BATCH = 128
 };
 
-Kernels kernels_of(const StandardizedSeries *series, const KernelModel *model, double usual_spread)
+static Point usual_mean(const StandardizedSeries *series, const double *shares)
 {
-    double log_pull =
-        clamped(model->pull * log(usual_spread / series->spread), -MOST_LOG_PULL, MOST_LOG_PULL);
+    Point sum = {0, 0};
+    double total = 0;
 
-    return (Kernels){.series = series,
-                     .model = model,
-                     .count = series->count + 1,
-                     .curve = {.kind = CURVE_STUDENT,
-                               .scale = 1,
-                               .f = model->tails / 2 + 1,
-                               .log_gain = log(model->tails / (2 * M_PI))},
-                     .log_width = log(model->width) + (1 - model->locality) * log_pull,
-                     .wide_width = model->wide_width * exp(log_pull)};
+    for (int i = 0; i < series->count; i++)
+    {
+        const StandardSite *site = &series->sites[i];
+        double share = site->usual ? shares[i] : 0;
+
+        sum = (Point){sum.x + share * site->at.x, sum.y + share * site->at.y};
+        total += share;
+        host_tick_at((size_t)i);
+    }
+    return total > 0 ? (Point){sum.x / total, sum.y / total} : sum;
 }
 
-Kernel kernel_at(const Kernels *kernels, int index)
+Kernels kernels_of(const StandardizedSeries *series, const KernelModel *model, double usual_spread)
 {
-    const StandardizedSeries *series = kernels->series;
-    const KernelModel *model = kernels->model;
+    int sites = series->count;
+    Kernels kernels = {.items = NEW(Kernel, sites + 1),
+                       .count = sites + 1,
+                       .tails = model->tails,
+                       .curve = {.kind = CURVE_STUDENT,
+                                 .scale = 1,
+                                 .f = model->tails / 2 + 1,
+                                 .log_gain = log(model->tails / (2 * M_PI))}};
+    double *shares = emphasized_shares(series, &model->emphasis);
+    double log_unit = log_length_unit(series, model->pull, usual_spread);
+    double log_width = log(model->width) + (1 - model->locality) * log_unit;
+    double near_share = (1 - model->wide_share) * sites / (sites + model->wide_sites);
+    Point mean = usual_mean(series, shares);
 
-    if (index == series->count)
-        return (Kernel){{0, 0}, kernels->wide_width, model->wide_share};
-    return (Kernel){series->places[index],
-                    exp(kernels->log_width + model->locality * series->log_spacings[index]),
-                    (1 - model->wide_share) * series->shares[index]};
+    for (int i = 0; i < sites; i++)
+    {
+        const StandardSite *site = &series->sites[i];
+
+        kernels.items[i] = (Kernel){site->at, exp(log_width + model->locality * site->log_spacing),
+                                    near_share * shares[i]};
+        host_tick_at((size_t)i);
+    }
+    kernels.items[sites] = (Kernel){{model->drift * mean.x, model->drift * mean.y},
+                                    model->wide_width * exp(log_unit),
+                                    greater(1 - near_share, 0)};
+    host_free(shares);
+    return kernels;
 }
 
 double kernels_density(const Kernels *kernels, Point place)
@@ -50,7 +67,7 @@ double kernels_density(const Kernels *kernels, Point place)
 
         for (int i = 0; i < count; i++)
         {
-            Kernel kernel = kernel_at(kernels, first + i);
+            Kernel kernel = kernels->items[first + i];
             double narrowness = 1 / (kernel.width * kernel.width);
 
             values[i] = squared_gap(kernel.at, place) * narrowness;

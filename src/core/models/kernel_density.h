@@ -1,6 +1,6 @@
 /*
  * A density made of Student kernels, (1 + (d / width)^2)^-(tails / 2 + 1): one on each site, and
- * last a wide one on the centre, for an offender who comes from, or moves on to, somewhere else.
+ * last a wide one, for an offender who comes from, or moves on to, somewhere else.
  */
 #ifndef GEOPROF_KERNEL_DENSITY_H
 #define GEOPROF_KERNEL_DENSITY_H
@@ -11,26 +11,24 @@
 
 typedef struct
 {
-    const StandardizedSeries *series;
-    const KernelModel *model;
-    int count;
-    Curve curve; /* of width 1, and with a volume of 1 */
-    double log_width, wide_width;
-} Kernels;
-
-typedef struct
-{
     Point at;
     double width, mass;
 } Kernel;
 
+typedef struct
+{
+    Kernel *items; /* the caller frees them */
+    int count;
+    double tails;
+    Curve curve; /* of width 1, and with a volume of 1 */
+} Kernels;
+
 Kernels kernels_of(const StandardizedSeries *series, const KernelModel *model, double usual_spread);
-Kernel kernel_at(const Kernels *kernels, int index);
 
 /* Per square spread. */
 double kernels_density(const Kernels *kernels, Point place);
 
-/* At least the kernel's mass that lies beyond `radius` from the centre. */
+/* At least the kernel's mass that lies beyond `radius` from the middle. */
 double kernel_mass_beyond(Kernel kernel, double tails, double radius);
 
 #endif

@@ -135,10 +135,15 @@ Map density_map(const Events *events, const GridOptions *options, Box area)
 {
     double spacing = sizes_cells(options) ? (double)NAN : half_spacing(events, METRIC_EUCLIDEAN);
 
+    return density_map_for_cell(events, options, area, spacing / 2);
+}
+
+Map density_map_for_cell(const Events *events, const GridOptions *options, Box area, double cell)
+{
     if (!options->area)
         events_refuse_strays(events, false);
 
-    Grid grid = grid_plan(&events->frame, options, area, spacing);
+    Grid grid = grid_plan(&events->frame, options, area, 2 * cell);
 
     return grid_map(&grid, options);
 }

@@ -31,6 +31,9 @@ Map profile_map(const Events *events, Metric metric, const GridOptions *grid_opt
 /* The map of a model with no b. `area` is its default one, which refuses strays. */
 Map density_map(const Events *events, const GridOptions *options, Box area);
 
+/* The same, where the model says how many metres wide a default cell may be. */
+Map density_map_for_cell(const Events *events, const GridOptions *options, Box area, double cell);
+
 /* The b to use in place of a derived one on a map that was planned with these options. */
 double buffer_on_grid(double derived, const Grid *grid, const GridOptions *grid_options);
 

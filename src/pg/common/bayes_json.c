@@ -5,44 +5,66 @@
 #include "core/host/host.h"
 #include "core/host/limits.h"
 
-enum
+static void read_part(const JsonObject *json, const ModelPart *part, BayesModel *model)
 {
-    MOST_PARAMETERS = 8
-};
-
-static void read_part(const JsonObject *model, const char *key, const Parameter *parameters,
-                      void *part)
-{
-    JsonObject object = json_member(model, key);
+    JsonObject object = json_member(json, part->name);
     const char *names[MOST_PARAMETERS + 1] = {0};
 
-    for (int i = 0; parameters[i].name; i++)
-        names[i] = parameters[i].name;
+    for (int i = 0; i < part->count; i++)
+        names[i] = part->parameters[i].name;
     json_allow_keys(&object, names);
-    for (const Parameter *parameter = parameters; parameter->name; parameter++)
-        *parameter_in(part, parameter) =
-            json_number(&object, parameter->name, NAN, parameter->low, parameter->high);
+    for (int i = 0; i < part->count; i++)
+        *parameter_in(model, part, i) =
+            json_number(&object, names[i], NAN, part->parameters[i].low, part->parameters[i].high);
+}
+
+static void read_version_1(const JsonObject *json, BayesModel *model)
+{
+    static const char *const keys[] = {"version",    "series", "usual_spread", "center", "anchor",
+                                       "next_event", NULL};
+
+    json_allow_keys(json, keys);
+    *model = blank_version_1_model;
+    for (size_t i = 0; i < lengthof(version_1_parts); i++)
+        read_part(json, &version_1_parts[i], model);
+}
+
+static void read_version_2(const JsonObject *json, BayesModel *model)
+{
+    static const char *const keys[] = {
+        "version",       "series",   "usual_spread", "cluster",      "anchor", "next_event",
+        "usual_journey", "one_site", "types",        "discriminant", NULL};
+
+    json_allow_keys(json, keys);
+    *model = (BayesModel){.version = 2};
+    read_part(json, &cluster_part, model);
+    read_part(json, &anchor_part, model);
+    read_part(json, &next_event_part, model);
+    if (json_has(json, "usual_journey") || json_has(json, "one_site"))
+    {
+        model->usual_journey =
+            json_number(json, "usual_journey", NAN, MIN_DISTANCE, MAX_COORDINATE);
+        read_part(json, &one_site_part, model);
+    }
 }
 
 BayesModel *bayes_model_from_json(const JsonObject *json)
 {
-    static const char *const keys[] = {"version",    "series", "usual_spread", "center", "anchor",
-                                       "next_event", "types",  "discriminant", NULL};
     BayesModel *model = NEW(BayesModel, 1);
 
     /* First, since a later version may have other keys. */
     double version = json_number(json, "version", NAN, 1, PG_INT32_MAX);
 
-    if (version != MODEL_VERSION)
+    if (version == 1)
+        read_version_1(json, model);
+    else if (version == 2)
+        read_version_2(json, model);
+    else
         host_fail(FAULT_ARGUMENT, "Upgrade geoprof, or run geoprof_calibrate again.",
-                  "model has version %.10g, and this geoprof reads only version %d", version,
+                  "model has version %.10g, and this geoprof reads only versions up to %d", version,
                   MODEL_VERSION);
-    json_allow_keys(json, keys);
     model->series = (int)json_number(json, "series", NAN, 0, PG_INT32_MAX);
     model->usual_spread = json_number(json, "usual_spread", NAN, MIN_DISTANCE, MAX_COORDINATE);
-    read_part(json, "center", center_parameters, &model->center);
-    read_part(json, "anchor", kernel_parameters, &model->anchor);
-    read_part(json, "next_event", kernel_parameters, &model->next_event);
     return model;
 }
 
@@ -52,12 +74,12 @@ static double rounded(double value)
     return strtod(psprintf("%.3g", value), NULL);
 }
 
-static void append_part(StringInfo json, const char *key, const Parameter *parameters, void *part)
+static void append_part(StringInfo json, const ModelPart *part, BayesModel *model)
 {
-    json_append_key(json, key);
+    json_append_key(json, part->name);
     appendStringInfoChar(json, '{');
-    for (const Parameter *parameter = parameters; parameter->name; parameter++)
-        json_append_number(json, parameter->name, rounded(*parameter_in(part, parameter)));
+    for (int i = 0; i < part->count; i++)
+        json_append_number(json, part->parameters[i].name, rounded(*parameter_in(model, part, i)));
     appendStringInfoChar(json, '}');
 }
 
@@ -68,9 +90,14 @@ Datum bayes_model_as_jsonb(BayesModel model)
     initStringInfo(&json);
     appendStringInfo(&json, "{\"version\": %d, \"series\": %d", MODEL_VERSION, model.series);
     json_append_number(&json, "usual_spread", rounded(model.usual_spread));
-    append_part(&json, "center", center_parameters, &model.center);
-    append_part(&json, "anchor", kernel_parameters, &model.anchor);
-    append_part(&json, "next_event", kernel_parameters, &model.next_event);
+    append_part(&json, &cluster_part, &model);
+    append_part(&json, &anchor_part, &model);
+    append_part(&json, &next_event_part, &model);
+    if (model.usual_journey > 0)
+    {
+        json_append_number(&json, "usual_journey", rounded(model.usual_journey));
+        append_part(&json, &one_site_part, &model);
+    }
     appendStringInfoChar(&json, '}');
     return jsonb_from_text(json.data);
 }
