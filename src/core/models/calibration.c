@@ -7,9 +7,9 @@
 #include "core/models/likelihood_ascent.h"
 
 /* The prior's standard deviations: of a size's logarithm, a share's log odds, and a power. */
-#define SIZE_DEVIATION 0.7
-#define SHARE_DEVIATION 1.0
-#define POWER_DEVIATION 0.5
+#define SIZE_DEVIATION 1.0
+#define SHARE_DEVIATION 1.5
+#define POWER_DEVIATION 0.7
 
 /* No search starts nearer than this share of a parameter's range to its end, where it would stick.
  */
