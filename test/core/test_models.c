@@ -80,8 +80,8 @@ TEST(each_part_of_the_model_has_a_volume_of_one)
     models[0].cluster.share = models[1].cluster.share = 0;
     models[1].center = (CenterModel){1, 8, 2.5, 0.2};
     models[2].cluster.share = 1;
-    models[3].cluster = (ClusterModel){.share = 1, .width = 0.2, .sharpness = 0.05};
-    models[4].cluster = (ClusterModel){.share = 1, .width = 6, .sharpness = 20};
+    models[3].cluster = (ClusterModel){.share = 1, .width = 0.2, .sharpness = 0.1};
+    models[4].cluster = (ClusterModel){.share = 1, .width = 6, .sharpness = 100};
     for (int count = 2; count < 40; count *= 4)
     {
         Point places[40];

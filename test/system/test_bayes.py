@@ -29,8 +29,8 @@ VERSION_1 = {
 
 VERSION_2 = {
     "version": 2, "series": 40, "usual_spread": 3000, "usual_journey": 2000,
-    "cluster": {"share": 0.4, "width": 1.2, "sharpness": 0.9, "pull": 0.3, "repeats": 0.8,
-                "crowding": -0.6, "recency": -0.4},
+    "cluster": {"share": 0.4, "width": 1.2, "sharpness": 3, "growth": 0.4, "pull": 0.3,
+                "repeats": 0.8, "crowding": -0.6, "recency": -0.4},
     "anchor": {**VERSION_1["anchor"], "wide_sites": 2, "drift": 0.3, "repeats": 0.4,
                "crowding": 0.9, "recency": 0.5},
     "next_event": {**VERSION_1["next_event"], "wide_sites": 4, "drift": 0.8, "repeats": 1.3,
@@ -104,7 +104,8 @@ class Manual:
         own = self.model["cluster"]
         density = sum(share * student(at, own["width"] * self.unit(own), 2, xs, ys)
                       for at, share in zip(self.events, self.emphasis(own)))
-        return density ** (1 + own["sharpness"] * np.sqrt(min(len(self.events), 50)))
+        return density ** (
+            1 + own["sharpness"] * (min(len(self.events), 50) / 10) ** own["growth"])
 
     def likelihood(self, xs, ys):
         own = self.model["center"]
@@ -229,7 +230,7 @@ def test_the_manual_shows_the_default_model(db, function):
 
 @pytest.mark.parametrize("model", [
     VERSION_1, VERSION_2, changed("cluster", VERSION_2, share=1),
-    changed("cluster", VERSION_2, share=1, width=6, sharpness=5)])
+    changed("cluster", VERSION_2, share=1, width=6, sharpness=16)])
 def test_the_default_area_holds_nearly_all_the_probability(db, model):
     raster = db.raster(f"geoprof_bayes({points(EVENTS)}, %s, cells => 20000)", json.dumps(model))
     density = Manual(model, np.ones(len(EVENTS))).anchor(raster.xs, raster.ys)
@@ -268,7 +269,7 @@ def test_a_stray_is_refused_unless_the_area_is_given(db, function):
 
 @pytest.mark.parametrize("model, complaint", [
     ([], "must be a JSON object"),
-    ({"kind": "linear", "scale": 5}, 'lacks the key "version"'),
+    ({"kind": "linear", "scale": 5}, 'of the kind "linear"'),
     (changed(None, version=3, novelty=1), "has version 3"),
     (changed(None, version=2), 'has the unknown key "center"'),
     (changed("anchor", recency=1), 'model.anchor has the unknown key "recency"'),

@@ -35,7 +35,8 @@ typedef struct
 {
     double share; /* of the probability; the kernels have the rest */
     double width;
-    double sharpness; /* how fast the power of the kernel density grows with the sites */
+    double sharpness; /* the power of the kernel density, less 1, for ten sites */
+    double growth;    /* the power of the number of sites by which that grows */
     double pull;      /* as for the kernels */
     Emphasis emphasis;
 } ClusterModel;

@@ -140,7 +140,8 @@ ClusterDensity cluster_of(const StandardizedSeries *series, const ClusterModel *
         .sources = NEW(FieldSource, series->patch_count),
         .count = series->patch_count,
         .width = model->width * exp(log_length_unit(series, model->pull, usual_spread)),
-        .power = 1 + model->sharpness * sqrt(lesser(series->count, MOST_TELLING_SITES))};
+        .power = 1 + model->sharpness *
+                         pow(lesser(series->count, MOST_TELLING_SITES) / 10, model->growth)};
     double *shares = emphasized_shares(series, &model->emphasis);
 
     for (int i = 0; i < cluster.count; i++)
