@@ -41,6 +41,8 @@ REQUIRED = {
 
 # Where a function needs something else under a usual name.
 OWN = {"geoprof_backtest": {"source": f"$${SOLVED}$$"},
+       "geoprof_calibrate_links": {"event": "event", "series": "ST_X(event) > 401000"},
+       "geoprof_similarity": {"a": """'{"entry": "door"}'""", "b": """'{"entry": "roof"}'"""},
        "geoprof_classify": {
            "model": f"SELECT geoprof_calibrate(events, anchor, type) FROM ({SOLVED}) AS solved"}}
 
