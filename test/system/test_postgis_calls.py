@@ -19,6 +19,8 @@ SPECIAL = [
     "402000 4501000, 4e5 4501000))') FROM stored",
     f"SELECT geoprof_centrography({EVENTS}, area => ST_Expand(ST_Collect({EVENTS}), 100))",
     f"EXPLAIN SELECT * FROM geoprof_grid({SURFACE})",
+    "SELECT geoprof_weight(surface, ARRAY[ST_Envelope(surface)]) FROM stored",
+    f"SELECT geoprof_suspects({EVENTS}, ARRAY[ST_Envelope(surface)]) FROM stored",
     "SELECT mnnd(places) FROM stored"]
 
 

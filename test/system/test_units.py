@@ -110,8 +110,9 @@ DEFINITIONS = [
     ("proj4text", "+proj=longlat +datum=WGS84 +axis=wnu"),
     ("proj4text", "+proj=ob_tran +o_proj=longlat +o_lat_p=40 +lon_0=-120 +datum=WGS84"),
     ("auth_srid", 32610), ("auth_srid", 4269), ("auth_srid", 2285), ("auth_srid", 3857)]
-PAIR = """ARRAY(SELECT ST_Transform(ST_Project(ST_Point(-122, 48, 4326), d, 1)::geometry, {})
-                FROM unnest('{{0, 1000}}'::int[]) AS d)"""
+PAIR = """ARRAY(SELECT ST_Transform(ST_Project(start, d, 1)::geometry, {})
+                FROM geography(ST_Point(-122, 48, 4326)) AS start,
+                     unnest('{{0, 1000}}'::int[]) AS d)"""
 
 
 @pytest.mark.parametrize("number", range(len(DEFINITIONS)))

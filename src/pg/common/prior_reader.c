@@ -53,7 +53,7 @@ static bool move_place(ArrayCursor *places, const Frame *frame)
         reproject_points(shape->points, shape->point_count, shape->srid, frame->srid);
     shape->srid = frame->srid;
     for (size_t i = 0; i < shape->point_count; i++)
-        lost += !isfinite(shape->points[i].x + shape->points[i].y);
+        lost += isfinite(shape->points[i].x + shape->points[i].y) ? 0U : 1U;
     if (lost > 0 && lost < shape->point_count)
         host_fail(FAULT_DATA, "Leave out the places that are far from the surface.",
                   "part of %s cannot be transformed to SRID %d",

@@ -3,6 +3,8 @@
 #include "pg/common/transform.h"
 
 #include "access/xact.h"
+#include "catalog/namespace.h"
+#include "catalog/pg_namespace.h"
 #include "utils/guc.h"
 #include "utils/resowner.h"
 
@@ -76,11 +78,14 @@ TransformOutcome transform_points(Point *points, size_t count, int from, int to)
     Shape shape = {
         .srid = from, .points = points, .parts = &line, .point_count = count, .part_count = 1};
     Datum geometry = geometry_from_shape(&shape, count > 1 ? WKB_LINESTRING : WKB_POINT);
+    Oid first_schema = InvalidOid;
     int settings = NewGUCNestLevel();
 
     /* PostGIS's own query of spatial_ref_sys finds its "=" by the search_path. */
-    set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION,
-                      GUC_ACTION_SAVE, true, 0, false);
+    fetch_search_path_array(&first_schema, 1);
+    if (first_schema != PG_CATALOG_NAMESPACE)
+        set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION,
+                          GUC_ACTION_SAVE, true, 0, false);
 
     TransformOutcome outcome = try_transform(&geometry, to);
 
