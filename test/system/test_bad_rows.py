@@ -131,7 +131,7 @@ def test_dense_real_data_is_not_merged(db, real_data):
 
 @pytest.mark.parametrize("far", [[(30000, 0)], [(-9000, 9000)], [(0, 80000)],
                                  [(30000, 0), (30200, 300)], [(30000, 0), (-5000, -40000)]])
-@pytest.mark.parametrize("model", ["geoprof_surface", "geoprof_mixture"])
+@pytest.mark.parametrize("model", MODELS)
 def test_events_in_the_wrong_town_leave_the_search_alone(db, model, far):
     places, home = spiral(10, 250), HOME + (330, 260)
     clean = search_area(db, model, points(places, UTM), home)
