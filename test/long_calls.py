@@ -85,7 +85,7 @@ class Backend:
         self.watcher = db
         self.connection = db.another()
         self.connection.execute("SET client_min_messages = error; SET jit = off")
-        self.connection.execute("SELECT geoprof_clean('{}')")  # loads the library
+        self.connection.execute("SELECT geoprof_clean('{}'::geometry[])")  # loads the library
         self.pid = self.connection.value("SELECT pg_backend_pid()")
         self.proc = Path(f"/proc/{self.pid}")
 

@@ -75,6 +75,16 @@ def masks(db, side):
                query_time(db, "SELECT ST_Width(geoprof_mask(surface, geom)) FROM stored, coast"))
 
 
+def counts(db, side):
+    for name, shape in ("polygons", "ST_Buffer(geom, 110, 16)"), ("points", "geom"):
+        db.execute(f"""
+            DROP TABLE IF EXISTS census;
+            CREATE TABLE census AS SELECT array_agg(geoprof_place({shape}, weight => 50)) AS places
+            FROM (TABLE addresses LIMIT 10000) a""")
+        report(f"geoprof_weight, {side}², counts in 10,000 {name}", query_time(
+            db, "SELECT ST_Width(geoprof_weight(surface, places)) FROM stored, census", 3))
+
+
 def run(db):
     heading("Readers, on a stored surface")
     db.execute(f"""
@@ -89,4 +99,5 @@ def run(db):
         zones(db, side, floors)
         best_cells(db, side)
         masks(db, side)
-    db.execute("DROP TABLE addresses, stored, coast; RESET max_parallel_workers_per_gather")
+        counts(db, side)
+    db.execute("DROP TABLE addresses, stored, coast, census; RESET max_parallel_workers_per_gather")
