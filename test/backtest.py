@@ -142,7 +142,7 @@ def level(db, function, case, model="NULL"):
 
 def rival_areas(db, case):
     rossmo = db.raster(f"geoprof_surface({case.array}, area => {case.area}, cells => 40000)")
-    center = db.row(f"SELECT ST_X(p), ST_Y(p) FROM cmd({case.array}) AS p")
+    center = db.row(f"SELECT ST_X(p), ST_Y(p) FROM cmd({case.array}, 'euclidean') AS p")
 
     def outward(origins):
         return search_area(rossmo, case.answer, -np.min(
@@ -165,3 +165,14 @@ def scott_area(raster, case):
 
 def geometric_mean(values):
     return np.exp(np.mean(np.log(values)))
+
+
+def rengert(count):
+    """A query for `count` series of each of Rengert's patterns, with b = 500."""
+    return f"""
+        SELECT n, type, anchor,
+               geoprof_simulate(anchor, 15, 500, 4 * n + k, pattern => type,
+                                second_anchor => ST_Point(3000 * sin(n), 3000 * cos(n))) AS events
+        FROM ST_Point(0, 0) AS anchor, generate_series(1, {count}) AS n,
+             unnest('{{bulls_eye, uniform, bimodal, teardrop}}'::text[])
+                 WITH ORDINALITY AS patterns(type, k)"""

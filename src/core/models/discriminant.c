@@ -217,7 +217,7 @@ static void choose_form(Discriminant *discriminant, const LabelledCase *cases, i
         {
             const Validation *result = &results[form][p];
             /* The best of many tries flatters itself, so confidence has to earn its place. */
-            double loss = result->loss + powers[p];
+            double loss = result->loss + 2 * powers[p];
 
             if (loss < least - 1e-9)
             {

@@ -1,8 +1,9 @@
 #include "core/models/home_ratio.h"
 
+#include "core/engine/vector.h"
 #include "core/host/host.h"
 
-/* Finer smoothing would mostly find the same offenders again. */
+/* Finer smoothing would mostly find the same offenders and households again. */
 #define FINEST_BANDWIDTH 0.2
 #define EXPECTED_STEP 0.25
 
@@ -11,6 +12,13 @@
 
 /* The gain in log likelihood that a step to bolder smoothing must bring. */
 #define COST_OF_A_STEP 0.7
+
+/*
+ * Even the finest kernel blurs tight estates, which a bare kernel and a power undo. Homes on file
+ * cluster more than those still to be found, so this must gain that much in each trial.
+ */
+#define COST_OF_SHARPENING 0.15
+#define SHARPENING_POWER 1.5
 
 /* A kernel with fewer of the homes than this is not worth a lattice. */
 #define FAINT_SHARE 0.003
@@ -25,11 +33,13 @@ enum
     EVENNESSES = 3,
     MOST_TRIALS = 500,
     PLACES_A_KERNEL = 6,
-    PLACES_A_TRIAL = 16 /* the true home, then decoys */
+    PLACES_A_TRIAL = 16, /* the true home, then decoys */
+    TRIAL_PLACES = MOST_TRIALS * PLACES_A_TRIAL
 };
 
-/* A wider skirt on each home's kernel hedges against a bandwidth that is too narrow. */
-static const double blend[BLENDED_SCALES] = {0.6, 0.25, 0.15};
+/* A wide skirt on each home's kernel hedges against a bandwidth that is too narrow. */
+static const double skirted[BLENDED_SCALES] = {0.6, 0.25, 0.15};
+static const double bare[BLENDED_SCALES] = {0.92, 0.05, 0.03};
 
 /* The candidates, the most cautious first. */
 static const double prior_homes[PRIORS] = {6.4, 1.6, 0.4, 0.1}; /* added under each kernel */
@@ -39,9 +49,10 @@ static const double evennesses[EVENNESSES] = {3, 0.5, 0.1}; /* usual densities a
 typedef struct
 {
     int count;
-    Point offences[MOST_TRIALS];
-    float homes[HOME_SCALES][MOST_TRIALS * PLACES_A_TRIAL]; /* without the true one */
-    float expected[MOST_TRIALS * PLACES_A_TRIAL];
+    Journey journeys[MOST_TRIALS];
+    float homes[HOME_SCALES][TRIAL_PLACES]; /* without the true one */
+    float expected[TRIAL_PLACES];
+    float ratios[TRIAL_PLACES];
     double usual_density;
 } HomeTrials;
 
@@ -88,23 +99,16 @@ Lattice expected_homes(const WeightedPoints *offences, const JourneyDecay *decay
     return sum;
 }
 
-static void set_constants(HomeRatio *ratio, double usual_density, int prior, int evenness)
+static void score_places(HomeTrials *trials, int trial, const Lattice *homes,
+                         const Lattice *expected)
 {
-    double added = prior_homes[prior] * kernel_height(ratio->bandwidth);
+    const Journey *journey = &trials->journeys[trial];
+    int first = trial * PLACES_A_TRIAL;
 
-    ratio->added_to_homes = added + EMPTY_GROUND * usual_density;
-    ratio->added_to_expected = added + evennesses[evenness] * usual_density;
-}
-
-static void add_trial(HomeTrials *trials, const Journey *journey, const LocalJourneys *journeys,
-                      const Lattice *homes, const Lattice *expected)
-{
-    int first = trials->count * PLACES_A_TRIAL;
-
-    trials->offences[trials->count++] = journey->offence;
     for (int i = first; i < first + PLACES_A_TRIAL; i++)
     {
-        double length = journeys->lengths[(int)(fmod(i * M_SQRT2, 1) * journeys->length_count)];
+        const Journey *other = &trials->journeys[(int)(fmod(i * M_SQRT2, 1) * trials->count)];
+        double length = length_of(other->home, other->offence);
         Point place = i == first ? journey->home
                                  : (Point){journey->offence.x + length * cos(i * GOLDEN_ANGLE),
                                            journey->offence.y + length * sin(i * GOLDEN_ANGLE)};
@@ -116,71 +120,108 @@ static void add_trial(HomeTrials *trials, const Journey *journey, const LocalJou
                                0);
         trials->expected[i] = (float)lattice_at(expected, place);
     }
-    trials->usual_density +=
-        ((double)trials->expected[first] - trials->usual_density) / trials->count;
+    trials->usual_density += (double)trials->expected[first] / trials->count;
+}
+
+static void set_trial_ratios(HomeTrials *trials, int scale, const HomeRatio *ratio)
+{
+    float blend[BLENDED_SCALES];
+    float added_to_homes = (float)ratio->added_to_homes;
+    float added_to_expected = (float)ratio->added_to_expected;
+
+    for (int part = 0; part < BLENDED_SCALES; part++)
+        blend[part] = (float)ratio->blend[part];
+    for (int i = 0; i < trials->count * PLACES_A_TRIAL; i++)
+    {
+        float homes = added_to_homes;
+
+        for (int part = 0; part < BLENDED_SCALES; part++)
+            homes += blend[part] * trials->homes[scale + part][i];
+        trials->ratios[i] = homes / (trials->expected[i] + added_to_expected);
+    }
 }
 
 /* The log likelihood of picking each true home from among its decoys. */
-static double trials_score(const HomeTrials *trials, int scale, const HomeRatio *ratio)
+static double trials_score(const HomeTrials *trials, double power)
 {
     double score = 0;
 
-    for (int first = 0; first < trials->count * PLACES_A_TRIAL; first += PLACES_A_TRIAL)
+    for (int trial = 0; trial < trials->count; trial++)
     {
-        float ratios[PLACES_A_TRIAL];
+        const float *ratios = trials->ratios + (ptrdiff_t)trial * PLACES_A_TRIAL;
         float total = 0;
 
         for (int i = 0; i < PLACES_A_TRIAL; i++)
-        {
-            float homes = (float)ratio->added_to_homes;
-
-            for (int part = 0; part < BLENDED_SCALES; part++)
-                homes += (float)blend[part] * trials->homes[scale + part][first + i];
-            ratios[i] = homes / (trials->expected[first + i] + (float)ratio->added_to_expected);
-        }
-        for (int i = 0; i < PLACES_A_TRIAL; i++)
-            total += ratios[i];
-        score += (double)logf(ratios[0] / total);
+            total += power == 1 ? ratios[i] : powf(ratios[i], (float)power);
+        score += power * (double)logf(ratios[0]) - (double)logf(total);
     }
     return score;
 }
 
 /* Sets the bandwidth and the constants that do best in the trials, and returns the first scale. */
-static int choose_smoothing(HomeRatio *ratio, const HomeTrials *trials)
+static int choose_smoothing(HomeRatio *ratio, HomeTrials *trials)
 {
     HomeRatio tried = *ratio;
     double best = -INFINITY;
     int best_scale = 0;
 
-    for (int scale = 0; scale < BANDWIDTHS; scale++)
-        for (int prior = 0; prior < PRIORS; prior++)
-            for (int evenness = 0; evenness < EVENNESSES; evenness++)
-            {
-                tried.bandwidth = FINEST_BANDWIDTH * (1 << scale);
-                set_constants(&tried, trials->usual_density, prior, evenness);
+    for (int candidate = 0; candidate < BANDWIDTHS * PRIORS * EVENNESSES; candidate++)
+    {
+        int scale = candidate % BANDWIDTHS;
+        int prior = candidate / BANDWIDTHS % PRIORS;
+        double evenness = evennesses[candidate / (BANDWIDTHS * PRIORS)];
 
-                double score =
-                    trials_score(trials, scale, &tried) - COST_OF_A_STEP * (prior - scale);
+        tried.bandwidth = FINEST_BANDWIDTH * (1 << scale);
 
-                if (score > best)
-                {
-                    best = score;
-                    best_scale = scale;
-                    *ratio = tried;
-                }
-            }
+        double added = prior_homes[prior] * kernel_height(tried.bandwidth);
+
+        tried.added_to_homes = added + EMPTY_GROUND * trials->usual_density;
+        tried.added_to_expected = added + evenness * trials->usual_density;
+        set_trial_ratios(trials, scale, &tried);
+
+        double score = trials_score(trials, 1) - COST_OF_A_STEP * (prior - scale);
+
+        if (score > best)
+        {
+            best = score;
+            best_scale = scale;
+            *ratio = tried;
+        }
+    }
+    host_tick();
     return best_scale;
+}
+
+static void try_sharpening(HomeRatio *ratio, HomeTrials *trials, int scale)
+{
+    HomeRatio sharp = *ratio;
+
+    sharp.blend = bare;
+    sharp.power = SHARPENING_POWER;
+    set_trial_ratios(trials, scale, ratio);
+
+    double plain_score = trials_score(trials, 1);
+
+    set_trial_ratios(trials, scale, &sharp);
+    if (trials_score(trials, sharp.power) - plain_score >
+        COST_OF_SHARPENING * (trials->count + MOST_TRIALS / 10.0))
+        *ratio = sharp;
 }
 
 HomesAt homes_at(const HomeRatio *ratio, Point place)
 {
+    const double *blend = ratio->blend;
     double skirt = blend[1] * lattice_at(&ratio->homes[1], place) +
                    blend[2] * lattice_at(&ratio->homes[2], place);
     double homes = blend[0] * lattice_at(&ratio->homes[0], place) + skirt + ratio->added_to_homes;
     double inverse = 1 / (lattice_at(&ratio->expected, place) + ratio->added_to_expected);
+    double broad = ratio->bandwidth == FINEST_BANDWIDTH
+                       ? skirt / (1 - blend[0]) + ratio->added_to_homes
+                       : homes;
+    double raised =
+        ratio->power == 1 ? 1 : vector_exp((ratio->power - 1) * vector_log(homes * inverse, false));
 
-    return (HomesAt){homes, homes * inverse,
-                     (skirt * (1 / (1 - blend[0])) + ratio->added_to_homes) * inverse};
+    return (HomesAt){homes * raised, homes * inverse * raised, broad * inverse};
 }
 
 /* One step of proportional fitting, after which each kernel has about its share of the homes. */
@@ -190,7 +231,7 @@ static void set_scale_gains(HomeRatio *ratio, const HomeTrials *trials, const Jo
 
     for (int trial = 0; trial < trials->count; trial++)
     {
-        Point offence = trials->offences[trial];
+        Point offence = trials->journeys[trial].offence;
         double masses[DECAY_SCALES] = {0};
         double total = 0;
 
@@ -228,17 +269,19 @@ static HomeTrials *sample_trials(const LocalJourneys *journeys, double offenders
         due -= journeys->items[i].weight;
         if (due < 0)
         {
-            add_trial(trials, &journeys->items[i], journeys, homes, expected);
+            trials->journeys[trials->count++] = journeys->items[i];
             due += stride;
         }
         host_tick_at((size_t)i);
     }
+    for (int trial = 0; trial < trials->count; trial++)
+        score_places(trials, trial, homes, expected);
     return trials;
 }
 
 HomeRatio home_ratio_fit(const LocalJourneys *journeys, const JourneyDecay *decay)
 {
-    HomeRatio ratio = {.added_to_homes = 1, .added_to_expected = 1};
+    HomeRatio ratio = {.blend = skirted, .power = 1, .added_to_homes = 1, .added_to_expected = 1};
 
     for (int scale = 0; scale < DECAY_SCALES; scale++)
         ratio.scale_gains[scale] = 1;
@@ -264,6 +307,7 @@ HomeRatio home_ratio_fit(const LocalJourneys *journeys, const JourneyDecay *deca
     HomeTrials *trials = sample_trials(journeys, offences.weight, densities, &ratio.expected);
     int first = choose_smoothing(&ratio, trials);
 
+    try_sharpening(&ratio, trials, first);
     for (int scale = 0; scale < HOME_SCALES; scale++)
         if (scale >= first && scale < first + BLENDED_SCALES)
             ratio.homes[scale - first] = densities[scale];

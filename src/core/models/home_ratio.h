@@ -22,8 +22,10 @@ typedef struct
 {
     double bandwidth; /* of the first of `homes`; the others double it in turn */
     Lattice homes[BLENDED_SCALES];
+    const double *blend; /* their shares */
     Lattice expected;
     double added_to_homes, added_to_expected;
+    double power; /* to which the ratio is raised */
     /* The ratio favours journeys of some lengths. Times these, the decay's kernels undo that. */
     double scale_gains[DECAY_SCALES];
 } HomeRatio;
@@ -32,7 +34,7 @@ typedef struct
 {
     double homes; /* in proportion to the density of offenders' homes */
     double ratio;
-    double broad_ratio; /* without the finest smoothing */
+    double broad_ratio; /* without the finest smoothing, and not raised */
 } HomesAt;
 
 typedef struct

@@ -53,18 +53,23 @@ Journeys journeys_prepare(const Journey *items, int count)
 {
     Keyed *order = NEW(Keyed, count);
     Journey *sorted = NEW(Journey, count);
+    int kept = 0;
 
     for (int i = 0; i < count; i++)
         order[i].index = (size_t)i;
     sort_journeys(items, order, (size_t)count, 0);
     for (int i = 0; i < count; i++)
     {
-        sorted[i] = items[order[i].index];
+        const Journey *journey = &items[order[i].index];
+
+        if (kept == 0 || !same_point(journey->home, sorted[kept - 1].home) ||
+            !same_point(journey->offence, sorted[kept - 1].offence))
+            sorted[kept++] = *journey;
         host_tick_at((size_t)i);
     }
     host_free(order);
-    weigh_by_home(sorted, count);
-    return (Journeys){.items = sorted, .count = count};
+    weigh_by_home(sorted, kept);
+    return (Journeys){.items = sorted, .count = kept};
 }
 
 static Point placed(const JourneyPlane *plane, Point point)
@@ -135,7 +140,7 @@ static void take_nearest_lengths(LocalJourneys *local)
     }
 }
 
-/* Of each home's middle journey by position, so that one busy offender cannot set it. */
+/* Of about one journey from each home, so that one busy offender cannot set it. */
 static double median_length(const LocalJourneys *local)
 {
     double *sample = NEW(double, local->length_count);

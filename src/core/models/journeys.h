@@ -39,7 +39,7 @@ typedef struct
     int length_count;
 } LocalJourneys;
 
-/* Sorts and weighs a copy of `items`, in which no journey may end where it starts. */
+/* Sorts and weighs a copy of `items`, without repeats. None may end where it starts. */
 Journeys journeys_prepare(const Journey *items, int count);
 
 /* Leaves out other towns, and journeys with one end in them. False if no length is known. */

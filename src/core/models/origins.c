@@ -6,6 +6,7 @@
 /* In median journeys. */
 #define FARTHEST_NEIGHBOUR 2.0
 #define SAME_ADDRESS 0.05
+#define LEAST_BANDWIDTH 0.35
 
 /* A site's own decay starts as if this many neighbours had followed the common one. */
 #define PRIOR_NEIGHBOURS 10.0
@@ -83,7 +84,7 @@ static double expected_neighbours(const Origins *origins)
 static void smooth_neighbours(Origins *origins, const NeighbourSearch *search, double heaviest_site)
 {
     const LocalJourneys *journeys = search->journeys;
-    double bandwidth = 2 * origins->all.bandwidth;
+    double bandwidth = greater(LEAST_BANDWIDTH, 1.25 * origins->all.bandwidth);
     double most = heaviest_site;
     WeightedPoints homes = weighted_points(journeys->count);
     WeightedPoints offences = weighted_points(journeys->count);
