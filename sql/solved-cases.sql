@@ -1,7 +1,7 @@
 CREATE TEMP TABLE solved AS
 SELECT n, anchor, CASE n % 2 WHEN 0 THEN 'On foot' ELSE 'by car' END AS type,
        geoprof_simulate(anchor, 8, CASE n % 2 WHEN 0 THEN 200 ELSE 3000 END, n) AS events
-FROM generate_series(1, 20) AS n, ST_Point(5000 + 10 * n, 5000) AS anchor;
+FROM generate_series(1, 200) AS n, ST_Point(5000 + n, 5000) AS anchor;
 
 -- Everybody lives near (5100, 5000), so one site points there; without journeys it has no profile
 SELECT round(ST_Distance(geoprof_peak(geoprof_bayes(site, journeys => journeys)),
@@ -13,7 +13,7 @@ FROM (SELECT ARRAY[ST_Point(5000, 2000)] AS site,
 
 SELECT type, round(probability::numeric, 1) AS probability
 FROM geoprof_classify(geoprof_simulate('POINT(0 0)', 8, 200),
-                      (SELECT geoprof_calibrate(events, anchor, type) FROM solved));
+                      (SELECT geoprof_calibrate(events, anchor, type) FROM solved WHERE n <= 20));
 
 SELECT method, series, ratio = 1 AS is_yardstick, in_90 IS NOT NULL AS has_zones
 FROM geoprof_backtest('SELECT * FROM solved WHERE n <= 6', folds => 2);

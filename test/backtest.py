@@ -176,3 +176,15 @@ def rengert(count):
         FROM ST_Point(0, 0) AS anchor, generate_series(1, {count}) AS n,
              unnest('{{bulls_eye, uniform, bimodal, teardrop}}'::text[])
                  WITH ORDINALITY AS patterns(type, k)"""
+
+
+def classify_patterns(db, learnt):
+    """For the series of the table `patterns` after the first `learnt` of each: whether the
+    likeliest type is the right one, and its probability."""
+    return np.array(db.rows(f"""
+        WITH typed AS (SELECT geoprof_calibrate(events, anchor, type) AS model
+                       FROM patterns WHERE n <= {learnt})
+        SELECT best.type = patterns.type, probability
+        FROM patterns, typed,
+             LATERAL (SELECT * FROM geoprof_classify(events, model) LIMIT 1) AS best
+        WHERE n > {learnt}""")).T

@@ -2,19 +2,15 @@
 
 CREATE OR REPLACE FUNCTION geoprof_calibrate_types_add(
     state internal, events geoprof_event[], anchor geometry, type text)
-RETURNS internal AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
+RETURNS internal AS 'MODULE_PATHNAME', 'geoprof_calibrate_add'
+LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;
 
 COMMENT ON FUNCTION geoprof_calibrate_types_add
 IS 'internal: adds a series and its type to geoprof_calibrate';
 
-CREATE OR REPLACE FUNCTION geoprof_calibrate_types_final(internal) RETURNS jsonb
-AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000;
-
-COMMENT ON FUNCTION geoprof_calibrate_types_final IS 'internal: ends geoprof_calibrate with types';
-
 CREATE OR REPLACE AGGREGATE geoprof_calibrate(events geoprof_event[], anchor geometry, type text) (
     SFUNC = geoprof_calibrate_types_add, STYPE = internal, SSPACE = 2000000,
-    FINALFUNC = geoprof_calibrate_types_final, PARALLEL = SAFE);
+    FINALFUNC = geoprof_calibrate_final, PARALLEL = SAFE);
 
 COMMENT ON AGGREGATE geoprof_calibrate(geoprof_event[], geometry, text)
 IS 'a model that tells types of offender apart and has settings for each, learnt from solved series';
@@ -35,8 +31,8 @@ CALL geoprof_define_type(
      in_50 float8, in_90 float8');
 
 CREATE OR REPLACE FUNCTION geoprof_backtest(
-    source text, folds int DEFAULT 4, seed bigint DEFAULT 0, area geometry DEFAULT NULL,
-    b float8 DEFAULT NULL, min_sites int DEFAULT 1, separation float8 DEFAULT 0)
+    source text, folds int DEFAULT 4, seed bigint DEFAULT 0, methods text[] DEFAULT NULL,
+    area geometry DEFAULT NULL, b float8 DEFAULT NULL, min_sites int DEFAULT 1, separation float8 DEFAULT 0)
 RETURNS SETOF geoprof_backtest_row
 AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE PARALLEL UNSAFE COST 10000 ROWS 7;
 

@@ -4,6 +4,7 @@
 #include "pg/common/function.h"
 
 #include "catalog/pg_type.h"
+#include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/syscache.h"
@@ -125,6 +126,27 @@ static void read_all_series(FunctionCallInfo fcinfo, SolvedSource *source, Backt
     error_context_stack = context.previous;
 }
 
+static void choose_methods(FunctionCallInfo fcinfo, bool has_types, bool *skipped)
+{
+    Datum array = arg_datum(fcinfo, "methods");
+    Datum *words = NULL;
+    bool *nulls = NULL;
+    int count = 0;
+
+    for (int method = 0; method < SEARCH_METHODS; method++)
+        skipped[method] = array || (method == METHOD_TYPED && !has_types);
+    if (array)
+        deconstruct_array(DatumGetArrayTypeP(array), TEXTOID, -1, false, TYPALIGN_INT, &words,
+                          &nulls, &count);
+    for (int i = 0; i < count; i++)
+        if (!nulls[i])
+            skipped[word_index(TextDatumGetCString(words[i]), "each of methods",
+                               search_method_names)] = false;
+    if (!skipped[METHOD_TYPED] && !has_types)
+        host_fail(FAULT_ARGUMENT, "Add a column named type, or leave the method out.",
+                  "the method typed needs types, and source has none");
+}
+
 static void run_folds(const Backtest *backtest)
 {
     MemoryContext fold_memory =
@@ -150,12 +172,13 @@ SQL_FUNCTION(geoprof_backtest)
                          .separation = arg_number(fcinfo, "separation", 0, 0, MAX_COORDINATE)};
     SolvedSource source = read_source(fcinfo);
 
+    choose_methods(fcinfo, source.columns[COLUMN_TYPE].number > 0, backtest.skipped);
     read_all_series(fcinfo, &source, &backtest);
     backtest_prepare(&backtest);
     run_folds(&backtest);
     for (SearchMethod method = 0; method < SEARCH_METHODS && backtest.folds > 0; method++)
     {
-        if (method == METHOD_TYPED && source.columns[COLUMN_TYPE].number == 0)
+        if (backtest.skipped[method])
             continue;
 
         MethodSummary summary = backtest_summary(&backtest, method);

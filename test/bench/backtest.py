@@ -1,90 +1,75 @@
-"""How well the probability surfaces find known anchors and next events. Nothing here is timed."""
+"""The tables of docs/backtest.md, from geoprof_backtest. Nothing here is timed."""
 
 import numpy as np
 
 import backtest
-from backtest import LENGTHS, SHAPES, geometric_mean, level, search_area, surface
+import solved_series
 from bench.harness import heading
-from support import DATA
+from support import DATA, points
 
 
-def with_interval(cases, values, statistic, style):
-    """The 95% interval comes from resampling whole series."""
-    series = np.array([case.series for case in cases])
-    groups = [np.asarray(values)[series == one] for one in np.unique(series)]
-    picks = np.random.default_rng(0).integers(len(groups), size=(2000, len(groups)))
-    low, high = np.percentile(
-        [statistic(np.concatenate([groups[i] for i in pick])) for pick in picks], [2.5, 97.5])
-    return f"{statistic(values):{style}} ({low:{style}} to {high:{style}})"
+def load(db, table, kinds):
+    """Cases by the name of their kind, which is also their type. An offender keeps to one fold."""
+    db.execute(f"CREATE TABLE {table} "
+               "(events geoprof_event[], anchor geometry, type text, fold_by text)")
+    for kind, cases in kinds.items():
+        for first in range(0, len(cases), 1000):
+            db.execute(f"INSERT INTO {table} VALUES " + ", ".join(
+                f"({case.array}, ({points([case.answer], case.srid)})[1], '{kind}', "
+                f"'{kind} {case.series}')" for case in cases[first:first + 1000]))
 
 
-def ratio(cases, areas, rival):
-    return with_interval(cases, np.divide(areas, rival), geometric_mean, ".2f")
+def show(db, title, cases, methods, options=""):
+    db.execute("DROP TABLE IF EXISTS solved")
+    load(db, "solved", cases if isinstance(cases, dict) else {title: cases})
+    source = "SELECT events, anchor, fold_by" + ", type" * ("typed" in methods) + " FROM solved"
+    heading(title)
+    for row in db.rows(f"SELECT * FROM geoprof_backtest(%s, methods => %s {options})",
+                       source, methods):
+        zones = "" if row.in_50 is None else f"   in 50%: {row.in_50:.0%}, in 90%: {row.in_90:.0%}"
+        print(f"{row.method:<12}{row.series:>6} series {row.search_area / 1e6:8.2f} km2   "
+              f"{row.ratio:.3f} ({row.ratio_low:.2f} to {row.ratio_high:.2f}){zones}", flush=True)
 
 
-def coverage(cases, levels):
-    return "   ".join(
-        f"{zone:.0%} zone " + with_interval(cases, np.less(levels, zone), np.mean, ".0%")
-        for zone in (0.5, 0.9))
+def whole_city(cases):
+    places = np.vstack([place for case in cases for place in (case.events, case.answer)])
+    return "area => ST_MakeEnvelope({}, {}, {}, {})".format(*places.min(0), *places.max(0))
 
 
-def measure(db, function, cases, model_of=lambda case: "NULL"):
-    return ([search_area(surface(db, function, case, model_of(case)), case.answer)
-             for case in cases], [level(db, function, case, model_of(case)) for case in cases])
+def sites_alone(db, sets):
+    for name, cases in sets.items():
+        show(db, name, cases, ["rossmo", "center", "rings", "bayes"]
+             + ["calibrated"] * (name != "murders"))
+    show(db, "Phoenix with repeats and times", solved_series.phoenix(repeats=True), ["calibrated"])
 
 
-def anchor_rivals(db, cases):
-    rows = [backtest.rival_areas(db, case) for case in cases]
-    return {name: [row[name] for row in rows] for name in rows[0]}
+def with_journeys(db):
+    methods = ["bayes", "calibrated", "journeys"]
+    hague, santiago = solved_series.hague(1), solved_series.santiago(1)
+    show(db, "The Hague, every series, on one map", hague, methods,
+         f", {whole_city(hague)}, b => 500")
+    show(db, "The Hague, single crimes, on one map", solved_series.hague(1, 1), methods[1:],
+         f", {whole_city(hague)}, b => 500")
+    show(db, "Santiago, five sites or more, on one map", santiago, methods,
+         f", {whole_city(santiago)}, min_sites => 5, separation => 400")
 
 
-def scott_areas(db, cases):
-    return [backtest.scott_area(surface(db, "geoprof_forecast", case), case) for case in cases]
-
-
-def trip_table(db, function, cases, rivals, yardsticks):
-    lengths = np.array([len(case.events) for case in cases])
-    areas, levels = dict(rivals), {}
-    areas["default"], levels["default"] = measure(db, function, cases)
-    areas["calibrated"], levels["calibrated"] = measure(
-        db, function, cases, backtest.cross_validated(db, backtest.trips()))
-    for name, values in areas.items():
-        print(f"{name:<22}",
-              *(f"{geometric_mean(np.compress(lengths == n, values)):6.1f}" for n in LENGTHS),
-              *(f"   of {rival} {ratio(cases, values, areas[rival])}" for rival in yardsticks))
-    for name, values in levels.items():
-        print(f"{name:<22}", coverage(cases, values), flush=True)
-
-
-def real_series(db):
-    heading("Trips: km2 searched for the anchor after 5, 10 and 20 events")
-    cases = backtest.trips()
-    trip_table(db, "geoprof_bayes", cases, anchor_rivals(db, cases), ["Rossmo", "ring search"])
-    heading("Trips: km2 searched for the next event")
-    cases = backtest.trips(next_event=True)
-    trip_table(db, "geoprof_forecast", cases, {"Scott": scott_areas(db, cases)}, ["Scott"])
-    heading("Murder series: km2 searched with the default model")
-    for name, case in backtest.murders(db).items():
-        (area,), (zone,) = measure(db, "geoprof_bayes", [case])
-        print(f"{name:<10}{area:.0f}, in the {zone:.0%} zone;",
-              *(f" {rival} {km2:.0f}" for rival, km2 in backtest.rival_areas(db, case).items()))
+def rengert(db):
+    heading("Rengert's four patterns: 100 series of each to learn from, and 1,000 to classify")
+    db.execute(f"CREATE TABLE patterns AS {backtest.rengert(1100)}")
+    right, claimed = backtest.classify_patterns(db, 100)
+    print(f"classified rightly: {right.mean():.1%}")
+    for low, high in (0, 0.6), (0.6, 0.8), (0.8, 0.95), (0.95, 1):
+        band = (claimed > low) & (claimed <= high)
+        print(f"claimed {claimed[band].mean():.0%}, right {right[band].mean():.0%} of {band.sum()}")
 
 
 def run(db):
     db.execute("SET client_min_messages = error")
     if DATA.is_dir():
-        real_series(db)
-    heading("Simulated series: search area as a share of Rossmo's")
-    for shape in SHAPES:
-        cases = backtest.simulated(shape, 300, seed=101)
-        rossmo = anchor_rivals(db, cases)["Rossmo"]
-        own = backtest.calibrated(db, backtest.simulated(shape, 300, seed=102))
-        for name, model in ("default", "NULL"), ("calibrated", own):
-            areas, levels = measure(db, "geoprof_bayes", cases, lambda case: model)
-            print(f"{shape:<12}{name:<11}{ratio(cases, areas, rossmo)}   {coverage(cases, levels)}")
-    heading("Simulated series: search area for the next event as a share of Scott's, default model")
-    for shape in SHAPES:
-        cases = backtest.simulated(shape, 300, seed=103, next_event=True)
-        areas, levels = measure(db, "geoprof_forecast", cases)
-        print(f"{shape:<12}{ratio(cases, areas, scott_areas(db, cases))}  ",
-              coverage(cases, levels), flush=True)
+        sets = solved_series.anchor_sets(db)
+        sites_alone(db, sets)
+        with_journeys(db)
+        del sets["murders"]
+        show(db, "The five kinds pooled, each as a type", sets, ["calibrated", "typed"])
+    rengert(db)

@@ -147,3 +147,11 @@ def test_faults_name_their_column_or_row(db, cases):
                   "FROM solved ORDER BY series")
     assert "mixed SRIDs" in mixed.message_primary and "row 3 of source" in mixed.context
     assert summary(db, SOURCE + " WHERE false") == {}
+
+
+def test_methods_picks_rows_and_changes_none(db, cases):
+    source = "SELECT events, anchor FROM solved WHERE series < 4"
+    assert summary(db, source, ", methods => '{Journeys}'") == {
+        "journeys": summary(db, source)["journeys"]}
+    assert "needs types" in db.error("SELECT geoprof_backtest(%s, methods => '{typed}')",
+                                     source).message_primary

@@ -93,10 +93,10 @@ def test_ground_where_nobody_has_lived_is_searched_later_but_not_ruled_out(db):
     raster = profile(db, [MIDDLE], grid=f"area => ST_Expand(ST_Point(4e5, 45e5, {UTM}), 2e5)")
     assert raster.scores.min() > 0
     raster = profile(db, [MIDDLE])
-    assert 5 < score(raster, ESTATES[0]) / score(raster, MIDDLE + (3000, 0)) < 500
+    assert score(raster, ESTATES[0]) > 5 * score(raster, MIDDLE + (3000, 0))
 
 
-@pytest.mark.parametrize("count", [1, 3, 10])
+@pytest.mark.parametrize("count", [1, 3, 10, 30])
 def test_a_handful_does_no_harm(db, count):
     random = np.random.default_rng(count)
     ratios = []

@@ -89,14 +89,7 @@ def test_the_better_discriminant_is_chosen_and_equals_scikit_learn(db, draw, for
 
 def test_rengerts_patterns_are_told_apart_with_honest_probabilities(db):
     db.execute(f"CREATE TABLE patterns AS {backtest.rengert(400)}")
-    rows = db.rows("""
-        WITH typed AS (SELECT geoprof_calibrate(events, anchor, type) AS model
-                       FROM patterns WHERE n <= 100)
-        SELECT best.type = patterns.type AS is_right, probability
-        FROM patterns, typed,
-             LATERAL (SELECT * FROM geoprof_classify(events, model) LIMIT 1) AS best
-        WHERE n > 100""")
-    right, claimed = np.array(rows).T
+    right, claimed = backtest.classify_patterns(db, 100)
     assert right.mean() > 0.8
     for band in (claimed < 0.8, (claimed >= 0.8) & (claimed < 0.95), claimed >= 0.95):
         assert right[band].mean() == pytest.approx(claimed[band].mean(), abs=0.07)

@@ -199,8 +199,11 @@ static void choose_form(Discriminant *discriminant, const LabelledCase *cases, i
                         ClassMoments *moments)
 {
     Validation results[2 * SHRINKAGES][POWERS] = {0};
+    int totals[MAX_CLASSES] = {0};
     double least = INFINITY;
 
+    for (int c = 0; c < count; c++)
+        totals[cases[c].label]++;
     for (int fold = 0; fold < FOLDS; fold++)
     {
         find_moments(cases, count, fold, moments);
@@ -208,6 +211,9 @@ static void choose_form(Discriminant *discriminant, const LabelledCase *cases, i
         {
             set_form(discriminant, form);
             set_classes(discriminant, moments);
+            /* Otherwise a held-out case would make its own class rarer, and guessing look bad. */
+            for (int k = 0; k < discriminant->count; k++)
+                discriminant->classes[k].cases = moments->classes[k].cases > 0 ? totals[k] : 0;
             for (int c = fold; c < count; c += FOLDS)
                 validate_case(discriminant, &cases[c], results[form]);
         }

@@ -3,14 +3,17 @@
 #include "core/engine/vector.h"
 #include "core/host/parallel.h"
 #include "core/models/bayes.h"
-#include "core/models/field_scores.h"
 #include "core/models/map_planning.h"
 #include "core/models/offender_types.h"
 #include "core/models/origins.h"
 
-/* The journeys' decay counts half at this many offenders, and nothing at this many solved series.
- */
-#define ENOUGH_CASES 20.0
+/* With this many offenders, the journeys count half. */
+#define SOME_OFFENDERS 30.0
+
+/* A base that was calibrated on this many series needs no decay from the journeys. */
+#define ENOUGH_SERIES 20.0
+
+#define CELLS_A_JOURNEY 25 /* on the default map */
 
 /* c: the base cannot overrule a journey of a usual length, however tight the series. */
 #define LEAST_BASE 0.02
@@ -36,8 +39,8 @@ typedef struct
 
 typedef struct
 {
-    double decay_power, base_power; /* t and e */
-    double log_gain; /* they need not add up to 1, so this keeps the unit that of a density */
+    double trust, decay_power, base_power; /* w, t and e */
+    double log_gain; /* t + e need not be 1, so this keeps the unit that of a density */
 } Blend;
 
 typedef struct
@@ -96,14 +99,18 @@ static void fit_origins(JourneyFit *state, const LocalJourneys *local, const Eve
     state->origins = origins_fit(local, &state->decay, sites, state->site_count);
 }
 
-static Blend blend_with_base(const JourneyFit *state, int solved_series)
+static Blend blend_of(const JourneyFit *state, int solved_series)
 {
-    double trust = state->decay.offenders / (state->decay.offenders + ENOUGH_CASES);
-    double decay_power = trust * greater(1 - solved_series / ENOUGH_CASES, 0);
-    double base_power = 1 - decay_power * (1 + 1.0 / state->site_count) / 2;
+    double odds = pow(state->decay.offenders / SOME_OFFENDERS, 2);
+    Blend blend = {.trust = odds / (1 + odds), .decay_power = 1};
 
-    return (Blend){decay_power, base_power,
-                   2 * (decay_power + base_power - 1) * log(state->plane.unit)};
+    if (state->has_base)
+    {
+        blend.decay_power = blend.trust * greater(1 - solved_series / ENOUGH_SERIES, 0);
+        blend.base_power = 1 - blend.decay_power * (1 + 1.0 / state->site_count) / 2;
+    }
+    blend.log_gain = 2 * (blend.decay_power + blend.base_power - 1) * log(state->plane.unit);
+    return blend;
 }
 
 static bool fit_journeys(Fit *fit)
@@ -124,8 +131,7 @@ static bool fit_journeys(Fit *fit)
         state->plane = local.plane;
         state->decay = journey_decay_fit(&local);
         fit_origins(state, &local, fit->events);
-        state->blend = state->has_base ? blend_with_base(state, settings->solved_series)
-                                       : (Blend){.decay_power = 1};
+        state->blend = blend_of(state, settings->solved_series);
     }
     local_journeys_free(&local);
     return state->has_base || state->has_journeys;
@@ -140,7 +146,9 @@ static Map plan_journeys(Fit *fit, const GridOptions *options)
 
     double reach = journey_decay_reach(&state->decay, MASS_OFF_MAP) * state->plane.unit;
 
-    return density_map(fit->events, options, events_area(fit->events, METRIC_EUCLIDEAN, reach));
+    return density_map_for_cell(fit->events, options,
+                                events_area(fit->events, METRIC_EUCLIDEAN, reach),
+                                state->plane.unit / CELLS_A_JOURNEY);
 }
 
 /* The common decay round the sites, or their `own`. No kernel is under `least` metres wide. */
@@ -170,26 +178,30 @@ static void field_free(Field *field)
     host_free((void *)field->widths);
 }
 
-/* The logarithm of all but the origins, from densities in a square metre. */
-KERNEL double log_blend(Blend blend, double base, double decay, double own_decay)
-{
-    return blend.log_gain + vector_log(own_decay + LEAST_DENSITY, false) +
-           (blend.decay_power - 1) * vector_log(decay + LEAST_DENSITY, false) +
-           blend.base_power *
-               vector_log(base + LEAST_BASE * blend.decay_power * decay + LEAST_DENSITY, false);
-}
-
+/* Replaces the base's densities with the model's. All densities are in a square metre. */
 KERNEL void blend_kernel(Blend blend, double *restrict scores, const double *restrict decay,
-                         const double *restrict own_decay, int count)
+                         const double *restrict origins, size_t count)
 {
-    for (int i = 0; i < count; i++)
-        scores[i] = vector_exp(log_blend(blend, scores[i], decay[i], own_decay[i]));
+    for (size_t i = 0; i < count; i++)
+    {
+        double base = scores[i] + LEAST_BASE * blend.decay_power * decay[i];
+
+        scores[i] = vector_exp(
+            blend.log_gain + blend.base_power * vector_log(base + LEAST_DENSITY, false) +
+            (blend.decay_power - blend.trust) * vector_log(decay[i] + LEAST_DENSITY, false) +
+            blend.trust * vector_log(origins[i] + LEAST_DENSITY, false));
+    }
 }
 
-VECTOR_FUNCTION(blend_row, blend_kernel,
-                (Blend blend, double *scores, const double *decay, const double *own_decay,
-                 int count),
-                (blend, scores, decay, own_decay, count))
+VECTOR_FUNCTION(blend_scores, blend_kernel,
+                (Blend blend, double *scores, const double *decay, const double *origins,
+                 size_t count),
+                (blend, scores, decay, origins, count))
+
+static double factor_at(const JourneyFit *state, Point place)
+{
+    return origins_factor(&state->origins, journey_plane_place(&state->plane, place));
+}
 
 static void fill_rows(void *context, int task)
 {
@@ -200,15 +212,12 @@ static void fill_rows(void *context, int task)
     for (int row = task * ROWS_A_TASK; row < grid->rows && row < (task + 1) * ROWS_A_TASK; row++)
     {
         size_t first = (size_t)row * (size_t)grid->columns;
-        double *scores = fill->surface->wide + first;
+        double *origins = fill->own_decay.wide + first;
 
-        if (state->has_base)
-            blend_row(state->blend, scores, fill->decay.wide + first, fill->own_decay.wide + first,
-                      grid->columns);
         for (int column = 0; column < grid->columns; column++)
-            scores[column] *=
-                origins_factor(&state->origins,
-                               journey_plane_place(&state->plane, grid_center(grid, column, row)));
+            origins[column] *= factor_at(state, grid_center(grid, column, row));
+        blend_scores(state->blend, fill->surface->wide + first, fill->decay.wide + first, origins,
+                     (size_t)grid->columns);
         host_tick();
     }
 }
@@ -232,35 +241,30 @@ static Surface fill_journeys(const Fit *fit, const Map *map, Scale scale)
         return fit_fill(&state->base, map, scale);
 
     Surface surface = state->has_base ? fit_fill(&state->base, &(Map){*grid, NULL}, SCALE_RAW)
-                                      : decay_surface(state, true, grid);
-    JourneyFill fill = {.fit = state, .surface = &surface};
+                                      : surface_new(grid, true);
+    JourneyFill fill = {state, &surface, decay_surface(state, false, grid),
+                        decay_surface(state, true, grid)};
 
-    if (state->has_base)
-    {
-        surface_convert(&surface, true);
-        fill.decay = decay_surface(state, false, grid);
-        fill.own_decay = decay_surface(state, true, grid);
-    }
+    surface_convert(&surface, true);
+    if (!state->has_base)
+        host_copy(surface.wide, fill.decay.wide, grid_cells(grid) * sizeof(double));
     parallel_for((grid->rows + ROWS_A_TASK - 1) / ROWS_A_TASK, 30.0 * (double)grid_cells(grid),
                  fill_rows, &fill);
-    if (state->has_base)
-    {
-        surface_free(&fill.decay);
-        surface_free(&fill.own_decay);
-    }
+    surface_free(&fill.decay);
+    surface_free(&fill.own_decay);
     surface_keep(&surface, map->inside);
     surface_finish(&surface, &(Scaling){.scale = scale, .tails_vanish = true, .wide = true});
     return surface;
 }
 
-static double *log_decays(const Fit *fit, bool own, const Point *places, size_t count)
+static double *decay_at_places(const Fit *fit, bool own, const Point *places, size_t count)
 {
     Field field = decay_field(fit->state, own, 0);
-    double *logs = NEW(double, count);
+    double *sums = NEW(double, count);
 
-    field_log_scores(field, &fit->events->frame, COMBINE_SUM, places, count, logs);
+    engine_at_places(&field, &fit->events->frame, places, count, sums);
     field_free(&field);
-    return logs;
+    return sums;
 }
 
 static void score_journeys(const Fit *fit, const Point *places, size_t count, double *log_scores)
@@ -272,20 +276,20 @@ static void score_journeys(const Fit *fit, const Point *places, size_t count, do
     if (!state->has_journeys)
         return;
 
-    double *decay = log_decays(fit, false, places, count);
-    double *own_decay = log_decays(fit, true, places, count);
+    double *decay = decay_at_places(fit, false, places, count);
+    double *origins = decay_at_places(fit, true, places, count);
 
     for (size_t i = 0; i < count; i++)
     {
-        double base = state->has_base ? exp(log_scores[i]) : 0;
-
-        log_scores[i] =
-            log_blend(state->blend, base, exp(decay[i]), exp(own_decay[i])) +
-            log(origins_factor(&state->origins, journey_plane_place(&state->plane, places[i])));
+        log_scores[i] = state->has_base ? exp(log_scores[i]) : 0;
+        origins[i] *= factor_at(state, places[i]);
         host_tick_at(i);
     }
+    blend_scores(state->blend, log_scores, decay, origins, count);
+    for (size_t i = 0; i < count; i++)
+        log_scores[i] = log(log_scores[i]);
     host_free(decay);
-    host_free(own_decay);
+    host_free(origins);
 }
 
 static Description describe_journeys(const Fit *fit)
@@ -335,5 +339,6 @@ double fit_log_home_density(const Fit *fit, Point place)
 
     if (fit->model.kind != &journey_kind || state->local_count == 0)
         return 0;
-    return log(homes_at(&state->origins.all, journey_plane_place(&state->plane, place)).homes);
+    return state->blend.trust *
+           log(homes_at(&state->origins.all, journey_plane_place(&state->plane, place)).homes);
 }

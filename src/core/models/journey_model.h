@@ -1,13 +1,12 @@
 /*
  * A Bayes model joined with journeys. The anchor's density is, up to a constant,
  *
- *     decay^t * (base + c t decay)^e * (own decay / decay) * origins
+ *     decay^t * (base + c t decay)^e * (origins * own decay / decay)^w
  *
- * `base` is the Bayes model's density. `origins` and each site's own decay come from origins.h.
- * `decay` is the mean over the sites of the journeys' common distance decay. It stands in for
- * calibration: t is 0 for a well calibrated base, and otherwise grows toward 1 with the number of
- * journeys. e then falls from 1 toward a half, and toward 0 for one site, where the base has no
- * pattern to add.
+ * `base` is the Bayes model's density. `origins` and each site's own decay come from origins.h, and
+ * w grows from 0 toward 1 with the number of offenders. `decay` is the mean over the sites of the
+ * journeys' common distance decay. It stands in for calibration: t is 0 for a well calibrated base,
+ * and w for the default one. As t grows, e falls from 1 toward a half, or toward 0 for one site.
  */
 #ifndef GEOPROF_JOURNEY_MODEL_H
 #define GEOPROF_JOURNEY_MODEL_H

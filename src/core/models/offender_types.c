@@ -183,8 +183,9 @@ static Map plan_types(Fit *fit, const GridOptions *options)
 {
     const TypedFit *state = fit->state;
     Box area = box_empty();
+    double cell = INFINITY;
 
-    for (int i = 0; i < state->count && !options->area; i++)
+    for (int i = 0; i < state->count; i++)
     {
         if (state->shares[i] < lesser(UNMAPPED_TYPE, state->likeliest_share))
             continue;
@@ -192,8 +193,9 @@ static Map plan_types(Fit *fit, const GridOptions *options)
         Box own = bayes_default_area(&state->fits[i]);
 
         area = box_with(box_with(area, (Point){own.left, own.bottom}), (Point){own.right, own.top});
+        cell = lesser(cell, bayes_default_cell(&state->fits[i]));
     }
-    return density_map(fit->events, options, area);
+    return density_map_for_cell(fit->events, options, area, cell);
 }
 
 static Surface fill_types(const Fit *fit, const Map *map, Scale scale)

@@ -11,9 +11,6 @@
 /* A site's own decay starts as if this many neighbours had followed the common one. */
 #define PRIOR_NEIGHBOURS 10.0
 
-/* With this many offenders in all, a neighbour's home counts half. */
-#define FEW_OFFENDERS 20.0
-
 typedef struct
 {
     const LocalJourneys *journeys;
@@ -107,8 +104,7 @@ static void smooth_neighbours(Origins *origins, const NeighbourSearch *search, d
         origins->homes = density_of(&homes, bandwidth);
         origins->expected = expected_homes(&offences, search->decay, bandwidth);
         origins->expected_gain = homes.weight / greater(expected_neighbours(origins), 1e-30);
-        origins->added =
-            kernel_height(bandwidth) * (1 + FEW_OFFENDERS / greater(search->decay->offenders, 1));
+        origins->added = kernel_height(bandwidth);
     }
     host_free(homes.items);
     host_free(offences.items);

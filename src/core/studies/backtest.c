@@ -23,8 +23,8 @@ enum
     MAP_CELLS = 40000
 };
 
-const char *const search_method_names[SEARCH_METHODS] = {"rossmo",     "center",   "rings", "bayes",
-                                                         "calibrated", "journeys", "typed"};
+const char *const search_method_names[] = {"rossmo",     "center",   "rings", "bayes",
+                                           "calibrated", "journeys", "typed", NULL};
 
 /* What was learnt from the other folds. */
 typedef struct
@@ -261,6 +261,11 @@ static void try_method(void *context, int task)
     SearchMethod method = (SearchMethod)(task % SEARCH_METHODS);
     SearchOutcome *outcome = &series->outcomes[method];
     const Events *events = &series->events;
+
+    /* Rossmo's is the yardstick of the others. */
+    if (method != METHOD_ROSSMO && lessons->backtest->skipped[method])
+        return;
+
     Map map = shared_map(series);
 
     if (method == METHOD_ROSSMO)
@@ -339,13 +344,17 @@ void backtest_fold(const Backtest *backtest, int fold)
     Casebook pooled = {0};
     TypedCasebook typed = {0};
     BayesModel calibrated;
+    const bool *skipped = backtest->skipped;
+    bool learns =
+        !(skipped[METHOD_CALIBRATED] && skipped[METHOD_JOURNEYS] && skipped[METHOD_TYPED]);
 
     for (const SolvedSeries *series = backtest->series; series < backtest->series + backtest->count;
          series++)
-        if (series->fold != fold && is_tested(backtest, series))
+        if (learns && series->fold != fold && is_tested(backtest, series))
         {
             casebook_add(&pooled, &series->events, series->anchor);
-            typed_casebook_add(&typed, &series->events, series->anchor, series->type);
+            if (!skipped[METHOD_TYPED])
+                typed_casebook_add(&typed, &series->events, series->anchor, series->type);
             host_tick();
         }
     if (!casebook_is_empty(&pooled))

@@ -19,7 +19,7 @@ typedef enum
     SEARCH_METHODS
 } SearchMethod;
 
-extern const char *const search_method_names[SEARCH_METHODS];
+extern const char *const search_method_names[]; /* NULL ends them */
 
 /* NaN where a method has no answer, or no probabilities. */
 typedef struct
@@ -47,6 +47,7 @@ typedef struct
     int count;
     int folds;
     int64_t seed;
+    bool skipped[SEARCH_METHODS];
     int min_sites;     /* shorter series only supply journeys */
     double b;          /* NaN to derive it */
     double separation; /* metres from the tested anchor within which homes are hidden */
