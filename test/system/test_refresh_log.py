@@ -168,8 +168,8 @@ def test_tables_of_the_first_release_gain_a_log_and_lose_nothing(released):
     released.execute("RESET ROLE; DELETE FROM incidents WHERE series = 6 OR id = 83; "
                      f"SET ROLE {role}")
     assert released.row("TABLE job") == (1, 1, 1, 0)
-    assert news(released, "series, change, events_before, kept ->> 'note', "
-                "kept #> '{zones, 0, searched}', overlap > 0") == [
+    assert news(released, "series, change, events_before, kept ->> 'note' AS note, "
+                "kept #> '{zones, 0, searched}' AS searched, overlap > 0") == [
         (6, "removed", 7, "case 6", True, None), (7, "changed", 16, None, True, True)]
     released.execute("RESET ROLE")
     assert released.column("SELECT note FROM morning") == ["case 7"] * 2
