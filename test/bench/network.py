@@ -1,4 +1,4 @@
-"""Street distance: against pgRouting over Brooklyn, and growth with streets and events."""
+"""Street distance: against pgRouting over Brooklyn, many series at once, and growth."""
 
 import re
 from pathlib import Path
@@ -97,6 +97,24 @@ def against_pgrouting(db):
            query_time(db, f"SELECT ST_Width({whole})"))
 
 
+def many_series(db):
+    """Needs New York's tables, which against_pgrouting loads."""
+    heading("Street distance: 20 series of 26 events over all of New York, time for each")
+    db.execute(f"""
+        CREATE TABLE street_series AS
+        SELECT n, geoprof_simulate(ST_Point({LEFT} + 4000 + 150 * n, {TOP} - 6000, 26918),
+                                   26, 800, n) AS events
+        FROM generate_series(1, 20) n;
+        SET client_min_messages = error""")
+    for case, streets in (("whole streets", "SELECT geom FROM nyc"),
+                          ("edge table with one-way streets", "TABLE nyc_edges")):
+        query = f"SELECT ST_Width(geoprof_network_surface(events, '{streets}')) FROM street_series"
+        apart = sum(query_time(db, f"{query} WHERE n = {n}", 2) for n in range(1, 21))
+        report(f"{case}, in one statement", query_time(db, query, 3) / 20,
+               "in a statement each", apart / 20, 2.5)
+    db.execute("RESET client_min_messages")
+
+
 def peak_megabytes(pid):
     return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
 
@@ -104,8 +122,8 @@ def peak_megabytes(pid):
 def measure_alone(db, case, expression):
     """In a new session, whose peak memory is then this call's."""
     session = db.another()
-    pid = session.value("SELECT pg_backend_pid() FROM geoprof_buffer(NULL), ST_MakeEmptyRaster("
-                        "1, 1, 0, 0, 1)")
+    pid = session.value("SELECT pg_backend_pid() FROM geoprof_buffer(NULL::geometry[]), "
+                        "ST_MakeEmptyRaster(1, 1, 0, 0, 1)")
     before = peak_megabytes(pid)
     seconds = query_time(session, f"SELECT ST_Width({expression})", 2)
     report(f"{case} (+{peak_megabytes(pid) - before:.0f} MB)", seconds)
@@ -127,4 +145,5 @@ def growth(db):
 def run(db):
     if DATA.is_dir():
         against_pgrouting(db)
+        many_series(db)
     growth(db)

@@ -222,7 +222,9 @@ def test_the_tables_outlive_the_extension(job):
     assert refresh(job) == (0, 4, 0, 0)
 
 
-def test_under_pg_cron(db):
+@contextlib.contextmanager
+def after_cron_job(db, prepare, job):
+    """Gives a session of the role whose job, from the manual, pg_cron has just run."""
     if not db.value("SELECT count(*) FROM pg_available_extensions WHERE name = 'pg_cron'"):
         pytest.skip("pg_cron is not installed")
     server = Server("shared_preload_libraries = 'pg_cron'", "cron.host = '{host}'")
@@ -232,9 +234,8 @@ def test_under_pg_cron(db):
                          CREATE SCHEMA analyst AUTHORIZATION analyst""")
         admin.execute(manual_block("refresh", "CREATE EXTENSION pg_cron"))
         session = server.connect(user="analyst")
-        make_incidents(session)
-        session.execute("INSERT INTO incidents VALUES (0, 5, 'LINESTRING(0 0, 1 1)')")
-        session.execute(manual_block("refresh", "cron.schedule"))
+        prepare(session)
+        session.execute(manual_block("refresh", job))
         # Older versions of pg_cron have nothing quicker than once a minute, except this.
         admin.execute("UPDATE cron.job SET schedule = '@reboot'")
     with server:
@@ -242,9 +243,48 @@ def test_under_pg_cron(db):
         outcome = wait_for(lambda: session.column(
             "SELECT status FROM cron.job_run_details WHERE status IN ('succeeded', 'failed')"))
         assert outcome[0] == "succeeded"
+        yield session
+
+
+def test_under_pg_cron(db):
+    def prepare(session):
+        make_incidents(session)
+        session.execute("INSERT INTO incidents VALUES (0, 5, 'LINESTRING(0 0, 1 1)')")
+
+    with after_cron_job(db, prepare, "'refresh-profiles'") as session:
         assert session.column("SELECT series FROM profiles WHERE status = 'failed'") == [5]
         session.execute("DELETE FROM incidents WHERE series = 5")
         assert_fresh(session)
+
+
+def test_a_pg_cron_job_links_new_incidents_and_profiles_their_series(db):
+    def prepare(session):
+        """Scattered incidents over a year and 30 km, a spree, and then more of it and another."""
+        make_incidents(session, 1, 200)
+        session.execute("""
+            ALTER TABLE incidents DROP series, ADD occurred date;
+            UPDATE incidents SET occurred = date '2025-01-01' + mod(id * 131, 365),
+                geom = ST_Affine(geom, 5, 0, 0, 5, -1600000, -18000000);
+            CREATE VIEW sprees AS
+            SELECT 1000 * spree + n AS id,
+                   ST_Point(400000 + 9000 * spree + 90 * cos(n), 4510000 + 25 * n, 32618) AS geom,
+                   date '2025-03-01' + 100 * spree + n AS occurred
+            FROM generate_series(1, 2) spree, generate_series(1, 8) n;
+            INSERT INTO incidents SELECT * FROM sprees WHERE id <= 1006""")
+        session.execute(manual_block("refresh", "CREATE VIEW proposed_links"))
+        refresh(session, "proposed", "TABLE proposed_links")
+        session.execute("TRUNCATE proposed_log;"
+                        "INSERT INTO incidents SELECT * FROM sprees WHERE id > 1006")
+
+    with after_cron_job(db, prepare, "'link-and-profile'") as session:
+        grown, new = session.rows("""
+            SELECT change, events - coalesce(events_before, 0) AS gain, status
+            FROM proposed_links JOIN proposed_log USING (series)
+            WHERE id IN (1001, 2001) ORDER BY id""")
+        assert grown.change == "changed" and grown.gain >= 2 and new.gain >= 8
+        assert grown.status == new.status == "ok"
+        assert session.rows("SELECT series, events FROM proposed ORDER BY 1") == session.rows(
+            "SELECT series, count(*) FROM proposed_links WHERE series > '' GROUP BY 1 ORDER BY 1")
 
 
 def test_under_plain_cron(job):
