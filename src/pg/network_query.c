@@ -87,7 +87,13 @@ static StreetRows read_street_rows(const char *sql)
                     "For two-way streets, return the cost again AS reverse_cost. If one-way is "
                     "meant, return -1 AS reverse_cost.",
                     "streets returns cost but no reverse_cost, so every street is one-way");
-    result.rows = query_read(&query, columns, COLUMN_COUNT);
+
+    int width = COLUMN_COUNT;
+
+    /* Columns that the query lacks would take memory too. */
+    while (!columns[width - 1].number)
+        width--;
+    result.rows = query_read(&query, columns, width);
     if (result.rows.count == 0)
         host_fail(FAULT_DATA,
                   "Check its WHERE clause, and whether row-level security hides the rows.",
@@ -117,8 +123,6 @@ static Street read_street(const QueryColumn *columns, const NullableDatum *value
 
     for (Column column = COLUMN_SOURCE; column < COLUMN_COUNT; column++)
     {
-        Datum value = values[column].value;
-
         if (!columns[column].number)
             continue;
         if (values[column].isnull)
@@ -130,9 +134,11 @@ static Street read_street(const QueryColumn *columns, const NullableDatum *value
                       "pgRouting.",
                 "%s is NULL in a row of streets", column_names[column]);
         if (column < COLUMN_COST)
-            street.junctions[column - COLUMN_SOURCE] = whole_number(value, columns[column].type);
+            street.junctions[column - COLUMN_SOURCE] =
+                whole_number(values[column].value, columns[column].type);
         else
-            street.costs[column - COLUMN_COST] = any_number(value, columns[column].type);
+            street.costs[column - COLUMN_COST] =
+                any_number(values[column].value, columns[column].type);
     }
     return street;
 }

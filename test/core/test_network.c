@@ -130,6 +130,38 @@ TEST(distances_between_junctions_match_floyd_and_warshall)
     CHECK(compared > 10 * CORNERS * CORNERS);
 }
 
+/* Each round of a front would take one spoke, and look at all the others. */
+TEST(costs_too_uneven_for_a_front_give_the_right_distances)
+{
+    enum
+    {
+        SPOKES = 3000
+    };
+    Point *tips = NEW(Point, SPOKES);
+    Events origins = plain_events(&(Point){0, 0}, 1);
+    Streets streets = {.frame = origins.frame, .costed = true};
+
+    for (int i = 0; i < SPOKES; i++)
+    {
+        Point spoke[] = {{0, 0}, {1000, i}, {1001, i}, {1002, i}};
+
+        for (int part = 0; part < 3; part++)
+        {
+            double cost = part ? 1 : 10 * (i + 1);
+
+            add_line(&streets, spoke + part, 2, (Street){.costs = {cost, cost}});
+        }
+        tips[i] = spoke[3];
+    }
+
+    Events destinations = plain_events(tips, SPOKES);
+    Network network = network_build(&streets);
+    const double *table = network_distances(&network, &origins, &destinations);
+
+    for (int i = 0; i < SPOKES; i++)
+        CHECK_NEAR(table[destinations.items[i].site], 10 * (i + 1) + 2, 1e-9);
+}
+
 TEST(the_tree_finds_the_nearest_street)
 {
     Town town = two_way(random_town(1));
@@ -221,8 +253,8 @@ TEST_ALLOCATIONS(a_profile_round_one_corner)
 
     Network network = network_build(&streets);
 
-    CHECK(network_surface(&network, &events, &options, &(GridOptions){.area = &area, .cell_size = 20}, SCALE_RAW,
-                          &surface));
+    CHECK(network_surface(&network, &events, &options,
+                          &(GridOptions){.area = &area, .cell_size = 20}, SCALE_RAW, &surface));
     /* The sites are 160 apart, so b is 80. The one cell is 10 + 10 and 10 + 170 from them. */
     CHECK_NEAR(surface_at(&surface, 0) / (pow(160 - 20, -1.2) + pow(180, -1.2)), 1, 1e-6);
 }

@@ -207,6 +207,22 @@ static void find_median_rate(Network *network)
     host_free(order);
 }
 
+static double median_edge_cost(const Edges *cut)
+{
+    double *costs = NEW(double, cut->edge_count);
+
+    for (int i = 0; i < cut->edge_count; i++)
+    {
+        costs[i] = lesser(cut->edges[i].costs[0], cut->edges[i].costs[1]);
+        host_tick_at((size_t)i);
+    }
+
+    double median = select_median(costs, (size_t)cut->edge_count);
+
+    host_free(costs);
+    return median;
+}
+
 Network network_build(Streets *streets)
 {
     Network network = {.frame = streets->frame, .costed = streets->costed, .median_rate = 1};
@@ -232,6 +248,7 @@ Network network_build(Streets *streets)
     renumber_junctions(&network, pieces);
     host_free(pieces);
     link_arcs(&network);
+    network.median_cost = median_edge_cost(&network.cut);
     return network;
 }
 

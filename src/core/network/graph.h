@@ -10,11 +10,6 @@
 /* A network gets a warning if more than this share of its length is of little use. */
 #define WORRYING_SHARE 0.25
 
-enum
-{
-    MAX_PIECES = 101 /* each holds at least 1% of the length */
-};
-
 typedef enum
 {
     OUTWARD, /* travel starts where the search does */
@@ -35,8 +30,9 @@ typedef struct
     SegmentTree tree;
     int *first_arcs; /* of each junction, and one past the last */
     Arc *arcs;
-    uint8_t *pieces;       /* of each junction */
+    uint8_t *pieces;       /* of each junction; at most 100, as each holds 1% of the length */
     double median_rate;    /* half of the length costs no more a metre than this */
+    double median_cost;    /* of an edge */
     Components components; /* all zero without costs, when every street is two-way */
     double fragment_share; /* of the length, left out */
     int fragment_count;

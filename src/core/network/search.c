@@ -2,6 +2,7 @@
 
 #include "core/host/host.h"
 #include "core/host/parallel.h"
+#include "core/network/front.h"
 
 /* Spots this share of an edge apart are one, lest rounding send a journey round a one-way block. */
 #define SAME_SPOT 1e-9
@@ -11,7 +12,8 @@
 
 enum
 {
-    BATCH = 32 /* searches whose results are held at once */
+    BATCH = 32, /* searches whose results are held at once */
+    FILL_BLOCK = 1 << 16
 };
 
 typedef struct
@@ -36,7 +38,7 @@ typedef struct
     const Routes *routes;
     int *slots; /* of each junction, from 1 */
     int slot_count;
-    int slots_in_piece[MAX_PIECES];
+    int *junctions;                 /* of each slot, less one */
     int first_source, source_count; /* of this batch */
     double *results;
 } Batch;
@@ -141,10 +143,13 @@ static PathSearch search_from(const Network *network, Spot source, Direction dir
     Label *space = NEW(Label, (junctions + 1) / 2 + 2 * (size_t)network->cut.edge_count + 2);
     PathSearch search = {network, direction, (void *)space, space + (junctions + 1) / 2, 0, 0};
 
-    for (size_t i = 0; i < junctions; i++)
+    for (size_t first = 0; first < junctions; first += FILL_BLOCK)
     {
-        search.costs[i] = INFINITY;
-        host_tick_at(i);
+        size_t end = first + FILL_BLOCK < junctions ? first + FILL_BLOCK : junctions;
+
+        for (size_t i = first; i < end; i++)
+            search.costs[i] = INFINITY;
+        host_tick();
     }
     for (int end = 0; end < 2; end++)
         reach(&search, edge->ends[end], cost_along(edge, source.along, end, direction));
@@ -169,6 +174,7 @@ static void assign_slots(Batch *batch)
     const Network *network = batch->network;
 
     batch->slots = NEW_ZEROED(int, network->cut.junction_count);
+    batch->junctions = NEW(int, network->cut.junction_count);
     for (size_t i = 0; i < 2 * batch->routes->target_count; i++)
     {
         int junction = network->cut.edges[batch->routes->targets[i / 2].edge].ends[i % 2];
@@ -176,7 +182,7 @@ static void assign_slots(Batch *batch)
         if (batch->slots[junction] == 0)
         {
             batch->slots[junction] = ++batch->slot_count;
-            batch->slots_in_piece[network->pieces[junction]]++;
+            batch->junctions[batch->slot_count - 1] = junction;
         }
         host_tick_at(i);
     }
@@ -190,24 +196,23 @@ static double *result_of(const Batch *batch, int index)
 static void search_one(void *context, int index)
 {
     const Batch *batch = context;
+    const Network *network = batch->network;
     Spot source = batch->routes->sources[batch->first_source + index];
-    PathSearch search = search_from(batch->network, source, batch->routes->direction);
+    PathSearch search = search_from(network, source, batch->routes->direction);
     double *result = result_of(batch, index);
-    int wanted = batch->slots_in_piece[spot_piece(batch->network, source)];
+    Wanted wanted = {batch->junctions, batch->slot_count, spot_piece(network, source)};
 
-    for (size_t slot = 0; slot <= (size_t)batch->slot_count; slot++)
+    if (!spread_front(network, search.direction, network->cut.edges[source.edge].ends, wanted,
+                      search.costs))
     {
-        result[slot] = INFINITY;
-        host_tick_at(slot);
+        search = search_from(network, source, search.direction);
+        while (settle_next(&search, INFINITY) >= 0)
+            continue;
     }
-    while (wanted > 0)
+    for (int slot = 0; slot < batch->slot_count; slot++)
     {
-        int junction = settle_next(&search, INFINITY);
-
-        if (junction < 0)
-            break;
-        result[batch->slots[junction]] = search.costs[junction];
-        wanted -= batch->slots[junction] > 0;
+        result[slot + 1] = search.costs[batch->junctions[slot]];
+        host_tick_at((size_t)slot);
     }
 }
 
@@ -276,6 +281,7 @@ void routes_visit(const Network *network, const Routes *routes)
                      &batch);
     }
     host_free(batch.results);
+    host_free(batch.junctions);
     host_free(batch.slots);
 }
 

@@ -1,7 +1,9 @@
 /*
- * Shortest journeys between spots: one search (Dijkstra 1959) from each source, on several threads,
+ * Shortest journeys between spots: one search from each source, on several threads,
  * shared by all targets. A journey goes straight to the street, along the network, and straight
  * again. Memory does not grow with sources times targets.
+ *
+ * A search spreads a front (front.h), and where that gives up, uses a heap (Dijkstra 1959).
  */
 #ifndef GEOPROF_NETWORK_SEARCH_H
 #define GEOPROF_NETWORK_SEARCH_H
