@@ -459,7 +459,7 @@ def assert_equal_to_pgrouting(db, edges, costs, *queries):
         "SELECT * FROM pgr_dijkstraCost(%s, %s, %s)", table, junctions.ids, junctions.ids)}
     assert len(theirs) > 500
     for streets in table, *queries:
-        rows = db.rows("SELECT * FROM geoprof_network_distances(%s, %s, %s)",
+        rows = db.rows("SELECT * FROM geoprof_network_distances(%s::geometry[], %s, %s)",
                        junctions.places, junctions.places, streets)
         ours = {(junctions.ids[start - 1], junctions.ids[end - 1]): cost
                 for start, end, cost in rows if start != end}
