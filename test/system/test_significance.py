@@ -70,6 +70,17 @@ def test_the_columns_follow_from_the_samples(db):
         db.raster(f"geoprof_surface({points(PLACES)}, scale => 'raw')").scores.max(), 1e-6)
 
 
+@pytest.mark.parametrize("model", ["rossmo", "bayes"])
+def test_a_far_site_does_not_make_a_series_look_clustered(db, model):
+    places = 100 * PLACES + (400000, 4500000)
+    alone, beside = (significance(db, points(events, 32618), f"""model => '{{"kind": "{model}"}}'""",
+                                  "runs => 199, cells => 900")
+                     for events in (places, [*places, (440000, 4500000)]))
+    assert beside["mnnd"].observed == alone["mnnd"].observed
+    assert beside["mnnd"].samples == pytest.approx(alone["mnnd"].samples)
+    assert beside["peak_score"].p_value == pytest.approx(alone["peak_score"].p_value, abs=0.1)
+
+
 def rejection_rates(db, draw, options):
     rejected = Counter()
     for seed in range(SERIES):
@@ -217,7 +228,7 @@ def test_a_series_that_cannot_differ_from_chance_is_not_significant(db):
     for name in "mnnd", "mean_center_distance", "cmd_distance":
         assert (pair[name].p_value, pair[name].z, pair[name].percentile) == (1, None, 0.5)
     assert list(significance(db, points([(1, 1)]), "b => 1, runs => 9")) == ["peak_score"]
-    assert significance(db, points([(1, 1)])) == significance(db, "NULL") == {}
+    assert significance(db, points([(1, 1)])) == significance(db, "NULL::geometry[]") == {}
     assert significance(db, points(PLACES), "runs => 1")["mnnd"].null_sd is None
 
 

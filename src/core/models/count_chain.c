@@ -14,6 +14,14 @@
 #define FIRST_REACH 2.5
 #define SPLIT_SPREAD 1.5
 
+/* Of the reference effort: the floor of the population's prior, and the edge of the survey. */
+#define FLOOR_SHARE 0.1
+#define EDGE_SHARE 0.7
+
+/* Of the prior, outside the survey. With very few events it would outweigh an empty trap. */
+#define UNSURVEYED_LOSS 0.8
+#define FULL_LOSS_EVENTS 4
+
 enum
 {
     PARTIAL_SUMS = 8, /* a fixed number keeps their order the same on every processor */
@@ -102,22 +110,34 @@ static double log_likelihood(const CountChain *chain, const ChainSource *sources
     return total;
 }
 
+/* From 0 amid the survey to 1 outside it. */
+static double unsurveyed_share(double seen, double reference)
+{
+    double ratio = lesser(EDGE_SHARE * reference / seen, 1e6);
+    double odds = (ratio * ratio) * (ratio * ratio);
+
+    return odds / (1 + odds);
+}
+
 /* Of the same state, as a density over an ordered list of places and expected events. */
 static double log_prior(const CountChain *chain, const ChainSource *sources, int kept,
-                        const ChainSource *more, int count, double floor)
+                        const ChainSource *more, int count, double reference)
 {
     double all = kept + count;
     double rate = all / chain->events;
-    double total = all * log(rate / (2 * M_PI)) - log(all * (all + 1));
+    double total = all * log(rate / (2 * M_PI));
+    double product = 1 / (all * (all + 1));
+    double unsurveyed_loss = UNSURVEYED_LOSS * lesser(chain->events / FULL_LOSS_EVENTS, 1);
 
     for (int i = 0; i < kept + count; i++)
     {
         const ChainSource *source = i < kept ? &sources[i] : &more[i - kept];
 
         total -= squared_gap(source->at, (Point){0, 0}) / 2 +
-                 rate * source->expected * (1 + floor / source->seen);
+                 rate * source->expected * (1 + FLOOR_SHARE * reference / source->seen);
+        product *= 1 - unsurveyed_loss * unsurveyed_share(source->seen, reference);
     }
-    return total;
+    return total + log(product);
 }
 
 static void swap_sources(ChainSource *one, ChainSource *other)
@@ -155,8 +175,8 @@ static void propose(CountChain *chain, int leaving, int coming, double log_propo
 {
     ChainSource *sources = chain->sources;
     int kept = chain->count - leaving;
-    double prior_ratio = log_prior(chain, sources, kept, spares(chain), coming, chain->floor) -
-                         log_prior(chain, sources, chain->count, NULL, 0, chain->floor);
+    double prior_ratio = log_prior(chain, sources, kept, spares(chain), coming, chain->reference) -
+                         log_prior(chain, sources, chain->count, NULL, 0, chain->reference);
 
     if (!accepts(chain, log_likelihood(chain, sources, kept, spares(chain), coming),
                  prior_ratio + log_proposal_ratio))
@@ -310,9 +330,9 @@ static void propose_sigma(CountChain *chain)
         host_tick();
     }
 
-    double floor = survey_floor(chain->survey, sigma);
-    double prior_ratio = log_prior(chain, trial, chain->count, NULL, 0, floor) -
-                         log_prior(chain, chain->sources, chain->count, NULL, 0, chain->floor) +
+    double reference = reference_effort(chain->survey, sigma);
+    double prior_ratio = log_prior(chain, trial, chain->count, NULL, 0, reference) -
+                         log_prior(chain, chain->sources, chain->count, NULL, 0, chain->reference) +
                          sigma_log_prior(data, sigma) - sigma_log_prior(data, chain->sigma);
 
     sum_rates(trial, chain->count, chain->length, chain->rest);
@@ -321,7 +341,7 @@ static void propose_sigma(CountChain *chain)
     for (int i = 0; i < chain->count; i++)
         swap_sources(&chain->sources[i], &trial[i]);
     chain->sigma = sigma;
-    chain->floor = floor;
+    chain->reference = reference;
 }
 
 static void make_last(CountChain *chain, int source)
@@ -452,7 +472,7 @@ CountChain count_chain(const MixtureData *data, const Survey *survey, Random ran
     for (; !cover_sites(&chain); chain.sigma *= 1.5)
         if (!isnan(data->sigma))
             refuse_sources(MAX_COUNTED_SOURCES);
-    chain.floor = survey_floor(survey, chain.sigma);
+    chain.reference = reference_effort(survey, chain.sigma);
     for (int i = 0; i < chain.count; i++)
         place_source(&chain, &chain.sources[i], chain.sources[i].at, chain.sigma);
     set_aside(&chain, 0);

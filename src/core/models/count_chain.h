@@ -24,7 +24,7 @@ typedef struct
     double events;
     Random random;
     double power; /* of the likelihood: under 1 only while the chain warms up */
-    double sigma, floor;
+    double sigma, reference;
     int count, capacity;
     ChainSource *sources; /* those past `count` only own a spare kernel */
     ChainSource *trial;   /* room for a whole other state */

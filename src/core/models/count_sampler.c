@@ -4,8 +4,6 @@
 #include "core/host/sort.h"
 #include "core/models/count_chain.h"
 
-#define FLOOR_SHARE 0.1
-
 /* Of a source's distance to its like in other draws. It adds about 5% to the posterior variance. */
 #define BANDWIDTH_SHARE 0.12
 
@@ -25,9 +23,9 @@ typedef struct
     Draws draws;
 } CountSampler;
 
-double survey_floor(const Survey *survey, double sigma)
+double reference_effort(const Survey *survey, double sigma)
 {
-    return survey->effort ? FLOOR_SHARE * effort_near(survey->effort, survey->thin_site, sigma) : 0;
+    return survey->effort ? effort_near(survey->effort, survey->thin_site, sigma) : 0;
 }
 
 static int jumps_for(const CountChain *chain)
@@ -113,7 +111,7 @@ static void smooth_chain(void *context, int index)
 
 Draws count_draws(const MixtureData *data, const Survey *survey, int64_t seed)
 {
-    int sweeps = (int)clamped(12000 / sqrt(data->count), 150, 2400);
+    int sweeps = (int)clamped(12000 / sqrt(data->count), 150, 2800);
     CountSampler sampler = {data, survey, seed, sweeps / 4, sweeps - sweeps / 4, NULL, {0}};
     int count = COUNT_CHAINS * sampler.kept;
 

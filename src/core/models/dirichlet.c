@@ -15,7 +15,7 @@
 #define SOUGHT_DISAGREEMENT 0.015
 
 /* Sweeps times sites, of a chain that goes on for longer. */
-#define MOST_MOVES 2.5e6
+#define MOST_MOVES 2.7e6
 
 /* Coordinates are rounded to this many units, so that their sums are exact however often redone. */
 #define GRAIN 0x1p-36
@@ -24,7 +24,7 @@ enum
 {
     BUNDLES = 2, /* of LANES chains */
     CHAINS = BUNDLES * LANES,
-    MOST_STRIDE = 8
+    MOST_STRIDE = 9
 };
 
 typedef struct

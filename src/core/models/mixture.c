@@ -4,9 +4,17 @@
 #include "core/host/limits.h"
 #include "core/host/sort.h"
 #include "core/models/dirichlet.h"
+#include "core/models/mixture_far_sites.h"
 
-/* A prior on the sources only as wide as the series splits one source in two too readily. */
+/*
+ * A prior on the sources only as wide as the series splits one source in two too readily. Empty
+ * places check that, and with them a prior this wide merges near sources too readily.
+ */
 #define PRIOR_BREADTH 3
+#define PRIOR_BREADTH_WITH_BACKGROUND 1.5
+
+/* In a survey, a source with this many events weighs half as much as one with very many. */
+#define HALF_WEIGHT_EVENTS 2
 
 /* In steps. A normal this wide has the same sum over a lattice wherever it lies, to 0.3%. */
 #define LEAST_LATTICE_SIGMA 0.6
@@ -56,18 +64,17 @@ static double farthest_site(const Events *events, const Frame *frame)
 }
 
 /* Weights too small to be counts are scaled to one event a site. */
-static double *site_counts(const Events *events, bool once_each)
+static double *scaled_counts(double *counts, int sites)
 {
-    double *counts = NEW(double, events->site_count);
     double total = 0;
 
-    for (int i = 0; i < events->site_count; i++)
-        total += events->sites[i].weight;
+    for (int i = 0; i < sites; i++)
+        total += counts[i];
 
-    double counted = clamped(total, events->site_count, MOST_COUNTED_EVENTS);
+    double counted = clamped(total, sites, MOST_COUNTED_EVENTS);
 
-    for (int i = 0; i < events->site_count; i++)
-        counts[i] = once_each ? 1 : greater(events->sites[i].weight / total * counted, 1e-30);
+    for (int i = 0; i < sites; i++)
+        counts[i] = greater(counts[i] / total * counted, 1e-30);
     return counts;
 }
 
@@ -90,15 +97,13 @@ static MixtureData sigma_settings(SiteLayout layout, double sigma, int sites)
     return data;
 }
 
-static MixtureData data_in_units(const Mixture *mixture, MixtureData data, bool once_each)
+static MixtureData data_in_units(const Mixture *mixture, const Events *events, MixtureData data)
 {
-    const Events *events = mixture->events;
     Point *places = NEW(Point, events->site_count);
 
     for (int i = 0; i < events->site_count; i++)
         places[i] = mixture_place(mixture, events->sites[i].at);
     data.places = places;
-    data.weights = site_counts(events, once_each);
     data.count = events->site_count;
     data.least_sigma = greater(data.least_sigma / mixture->unit, LEAST_SIGMA);
     data.sigma_scale = greater(data.sigma_scale / mixture->unit, LEAST_SIGMA);
@@ -154,32 +159,74 @@ static Survey survey_of(const Mixture *mixture, const MixtureData *data,
     return (Survey){effort, thin_site(data, effort)};
 }
 
+/* How much of a source a survey catches tells more of the effort near it than of the source. */
+static void level_shares(const Draws *draws, const MixtureData *data)
+{
+    double events = 0;
+
+    for (int i = 0; i < data->count; i++)
+        events += data->weights[i];
+    for (const Draw *draw = draws->items; draw < draws->items + draws->count; draw++)
+    {
+        double total = 0;
+
+        for (Component *source = draw->components; source < draw->components + draw->count;
+             source++)
+        {
+            source->share /= source->share + HALF_WEIGHT_EVENTS / events;
+            total += source->share;
+        }
+        for (int i = 0; i < draw->count; i++)
+            draw->components[i].share /= total;
+        host_tick();
+    }
+}
+
+/* The frame is set already. */
+static bool draw_sources(Mixture *mixture, const Events *events, const Background *background,
+                         const MixtureOptions *options)
+{
+    SiteLayout layout = site_layout(events, background);
+    MixtureData data = sigma_settings(layout, options->sigma, events->site_count);
+    bool addresses = layout.kind == LAYOUT_ADDRESSES;
+    double least_reach = !isnan(data.sigma) ? data.sigma : addresses ? 0 : layout.place_spacing;
+
+    mixture->layout = layout.kind;
+    mixture->unit = greater((background ? PRIOR_BREADTH_WITH_BACKGROUND : PRIOR_BREADTH) *
+                                farthest_site(events, &mixture->frame),
+                            PRIOR_BREADTH * least_reach);
+    if (mixture->unit < MIN_DISTANCE || (isnan(data.sigma) && data.sigma_scale == 0))
+        return false;
+    data = data_in_units(mixture, events, data);
+    data.weights = scaled_counts(layout.counts, events->site_count);
+    if (background || layout.kind == LAYOUT_TRAPS)
+        mixture->survey = survey_of(mixture, &data, background);
+    mixture->draws = addresses && !background ? dirichlet_draws(&data, options->seed)
+                                              : count_draws(&data, &mixture->survey, options->seed);
+    if (background && !addresses)
+        level_shares(&mixture->draws, &data);
+    for (int draw = 0; draw < mixture->draws.count; draw++)
+        mixture->sigma += mixture->draws.items[draw].sigma / mixture->draws.count;
+    return true;
+}
+
 bool mixture_fit(const Events *events, const MixtureOptions *options, Mixture *mixture)
 {
-    const Background *background = options->background;
+    Events usual = events_usual(events);
 
     if (events->site_count > MAX_MIXTURE_SITES)
         host_fail(FAULT_LIMIT, "Take a sample, or merge near events with ST_SnapToGrid.",
                   "%d sites are past the mixture's limit of %d", events->site_count,
                   MAX_MIXTURE_SITES);
+    *mixture = (Mixture){.events = events, .frame = centered_frame(&usual)};
 
-    SiteLayout layout = site_layout(events, background);
-    MixtureData data = sigma_settings(layout, options->sigma, events->site_count);
-    bool addresses = layout.kind == LAYOUT_ADDRESSES;
-    Frame frame = centered_frame(events);
-    double least_reach = !isnan(data.sigma) ? data.sigma : addresses ? 0 : 2 * layout.place_spacing;
+    double reach = PRIOR_BREADTH * greater(farthest_site(&usual, &mixture->frame),
+                                           isnan(options->sigma) ? 0 : 2 * options->sigma);
+    SampledSites sampled = sampled_sites(events, options->background, &mixture->frame, reach);
 
-    *mixture = (Mixture){events, frame,
-                         PRIOR_BREADTH * greater(farthest_site(events, &frame), least_reach),
-                         .layout = layout.kind};
-    if (mixture->unit < MIN_DISTANCE || (isnan(data.sigma) && data.sigma_scale == 0))
+    if (!draw_sources(mixture, &sampled.near, options->background ? &sampled.background : NULL,
+                      options))
         return false;
-    data = data_in_units(mixture, data, addresses && background);
-    if (background || layout.kind == LAYOUT_TRAPS)
-        mixture->survey = survey_of(mixture, &data, background);
-    mixture->draws = addresses && !background ? dirichlet_draws(&data, options->seed)
-                                              : count_draws(&data, &mixture->survey, options->seed);
-    for (int draw = 0; draw < mixture->draws.count; draw++)
-        mixture->sigma += mixture->draws.items[draw].sigma / mixture->draws.count;
+    add_far_sources(mixture, &sampled);
     return true;
 }

@@ -25,7 +25,7 @@ typedef struct
 typedef struct
 {
     const Events *events;
-    Frame frame; /* its middle is the sites' mean centre */
+    Frame frame; /* its middle is the usual sites' mean centre */
     double unit; /* metres: the standard deviation of the prior on a source */
     LayoutKind layout;
     Survey survey; /* no effort unless it is known where events could have been recorded */

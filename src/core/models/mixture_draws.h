@@ -21,7 +21,7 @@ enum
 
 typedef struct
 {
-    const Point *places; /* the sites, all within a third of a unit of (0, 0) */
+    const Point *places; /* the sites, all within a unit of (0, 0) */
     const double *weights;
     int count;
     double sigma; /* NaN to infer it */

@@ -223,16 +223,11 @@ static double halo_factor(double effort)
     return 0.5 + 1 / (1 + effort);
 }
 
-static double thin_effort(const Mixture *mixture)
-{
-    return effort_near(mixture->survey.effort, mixture->survey.thin_site, mixture->sigma);
-}
-
 /* What effort_near gives at each cell, as a share of that at the thinly surveyed site. */
 static Surface effort_surface(const Mixture *mixture, const Grid *grid)
 {
     double variance = mixture->sigma * mixture->sigma;
-    double scale = variance / thin_effort(mixture);
+    double scale = variance / reference_effort(&mixture->survey, mixture->sigma);
     int count = 0;
     Component *bins = effort_bins(mixture->survey.effort, mixture->sigma, &count);
 
@@ -300,7 +295,7 @@ static void score_mixture(const Fit *fit, const Point *places, size_t count, dou
     const MixtureDensity *density = fit->state;
     const Mixture *mixture = &density->mixture;
     const SurveyEffort *effort = mixture->survey.effort;
-    double thin = effort ? thin_effort(mixture) : 0;
+    double reference = reference_effort(&mixture->survey, mixture->sigma);
 
     for (size_t i = 0; i < count; i++)
     {
@@ -309,7 +304,7 @@ static void score_mixture(const Fit *fit, const Point *places, size_t count, dou
         double halos = log_density(density->halos, place);
 
         if (effort)
-            halos += log(halo_factor(effort_near(effort, place, mixture->sigma) / thin));
+            halos += log(halo_factor(effort_near(effort, place, mixture->sigma) / reference));
         log_scores[i] =
             greater(peaks, halos) + log1p(exp(-fabs(peaks - halos))) - 2 * log(mixture->unit);
         host_tick();

@@ -7,6 +7,8 @@
 /* Steps of a lattice differ by up to this share once it is reprojected and rounded. */
 #define STEP_TOLERANCE 0.01
 
+#define MOST_PEAK_RATIO 5
+
 /* Counts at traps follow their neighbours' at least this closely, and in standard errors. */
 #define LEAST_CORRELATION 0.4
 #define LEAST_STANDARD_ERRORS 3
@@ -90,6 +92,20 @@ static double lattice_step(const NearSites *near, int count)
     return near->each < 3 ? step : lesser(distance_quantile(near, count, 2, 0), 2 * step);
 }
 
+/* No scatter that a lattice can show makes a site stand far above all its neighbours. Repeats do.
+ */
+static double lattice_count(const Events *events, const NearSites *near, int site, double step)
+{
+    const Neighbour *neighbours = near->of_site[site];
+    double most = 0;
+
+    if (neighbours[0].distance > 1.5 * step)
+        return events->sites[site].weight;
+    for (int rank = 0; rank < near->each; rank++)
+        most = greater(most, events->sites[neighbours[rank].item].weight);
+    return lesser(events->sites[site].weight, MOST_PEAK_RATIO * most);
+}
+
 /* Whether a site's log weight goes with its neighbours' mean, as repeats at addresses do not. */
 static bool counts_are_smooth(const Events *events, const NearSites *near)
 {
@@ -154,15 +170,20 @@ SiteLayout site_layout(const Events *events, const Background *background)
     NearSites near = near_sites(events);
     int levels = count_levels(events);
     double spacing = near.each > 0 ? distance_quantile(&near, events->site_count, 0, 0.5) : 0;
-    SiteLayout layout = {LAYOUT_ADDRESSES, spacing, spacing};
+    SiteLayout layout = {LAYOUT_ADDRESSES, spacing, spacing, NEW(double, events->site_count)};
     double step = levels > 1 ? lattice_step(&near, events->site_count) : 0;
 
     if (background)
         judge_background(events, background, &layout);
     else if (step > 0)
-        layout = (SiteLayout){LAYOUT_LATTICE, spacing, step};
+        layout = (SiteLayout){LAYOUT_LATTICE, spacing, step, layout.counts};
     else if (levels == LEAST_COUNT_LEVELS && counts_are_smooth(events, &near))
         layout.kind = LAYOUT_TRAPS;
+    for (int i = 0; i < events->site_count; i++)
+        layout.counts[i] = layout.kind == LAYOUT_LATTICE ? lattice_count(events, &near, i, step)
+                           : layout.kind == LAYOUT_ADDRESSES && background
+                               ? 1
+                               : events->sites[i].weight;
     host_free(near.of_site);
     return layout;
 }

@@ -20,6 +20,7 @@ typedef struct
     LayoutKind kind;
     double site_spacing;  /* the median distance between nearest sites; 0 for one site */
     double place_spacing; /* the same between a site and any place, or the lattice's longer step */
+    double *counts;       /* for each site, the weight that the sampler is to give it */
 } SiteLayout;
 
 /* `background` may be NULL. */

@@ -1,11 +1,12 @@
 #include "core/studies/scatter.h"
 
+#include "core/geometry/far_sites.h"
 #include "core/host/host.h"
 
 Scatter scatter_plan(const Events *events, const Shape *area)
 {
     Scatter scatter = {.events = events};
-    Box box = {0, events->extent.bottom, 1, events->extent.top};
+    Box box = {0, events->usual_extent.bottom, 1, events->usual_extent.top};
     double height = box.top - box.bottom;
     double whole = frame_area(&events->frame, box);
 
@@ -47,7 +48,7 @@ static double share_of(double value, double low, double high)
  */
 static void stretch(const Scatter *scatter, Event *items, int count, Box drawn)
 {
-    Box box = scatter->events->extent;
+    Box box = scatter->events->usual_extent;
 
     for (int i = 0; i < count; i++)
     {
@@ -79,10 +80,28 @@ Events scatter_draw(const Scatter *scatter, Random *random)
     for (int i = 0; i < events->site_count; i++)
     {
         items[i] = (Event){draw_place(scatter, random), events->sites[i].weight, i + 1, 0};
-        drawn = box_with(drawn, items[i].at);
+        drawn = site_is_usual(events, i) ? box_with(drawn, items[i].at) : drawn;
         host_tick_at((size_t)i);
     }
     if (scatter->region.count == 0)
         stretch(scatter, items, events->site_count, drawn);
+    for (int i = 0; events->apart && i < events->site_count; i++)
+        items[i].at = site_is_usual(events, i) ? items[i].at : events->sites[i].at;
     return events_in_frame(&events->frame, items, events->site_count);
+}
+
+void scatter_keep_apart(const Events *events, Events *scattered)
+{
+    for (int i = 0, j = 0; events->apart && i < events->site_count; i++)
+    {
+        Point at = events->sites[i].at;
+
+        if (site_is_usual(events, i))
+            continue;
+        /* Both are sorted, and a site that is apart has not moved. */
+        while (scattered->sites[j].at.x != at.x || scattered->sites[j].at.y != at.y)
+            j++;
+        set_site_apart(scattered, j, SITE_FAR);
+    }
+    events_settle_usual(scattered);
 }

@@ -69,7 +69,8 @@ static double peak_score(const Fit *fit, const Map *map)
 /* A scatter has no spacing only if its area is too small to hold two distinct points. */
 static double spacing_of(const ChanceStudy *study, const Events *events)
 {
-    double spacing = mean_nearest_distance(events, study->metric, true);
+    Events usual = events_usual(events);
+    double spacing = mean_nearest_distance(&usual, study->metric, true);
 
     return isnan(spacing) ? 0 : spacing;
 }
@@ -137,6 +138,7 @@ static void measure_scatter(const ChanceStudy *study, Random *random,
 
     if (!fit_profile_plan(study->fit))
         events = moved_events(study->fit->events, &events);
+    scatter_keep_apart(study->fit->events, &events);
     measure_on_shared_map(study, &events, values);
 }
 
@@ -267,7 +269,7 @@ static double least_buffer(const Events *events, const ProfilePlan *plan,
 static bool is_made(Statistic statistic, const Events *events, const ChanceOptions *options)
 {
     if (statistic == STATISTIC_MNND)
-        return events->site_count > 1;
+        return events_usual(events).site_count > 1;
     return statistic == STATISTIC_PEAK_SCORE || options->anchor;
 }
 
