@@ -52,11 +52,14 @@ JOIN suspects ON id = ordinal ORDER BY rank, id LIMIT 5;
 \echo 'The series was drawn around Address 12.'
 \echo 'A profile orders a search. It is no evidence against anyone.'
 
-SELECT geoprof_report(events, 'Series 7',
-                      places => ARRAY(SELECT home FROM suspects ORDER BY id),
-                      labels => ARRAY(SELECT name FROM suspects ORDER BY id),
-                      basemap => ARRAY(SELECT geom FROM streets ORDER BY id),
-                      area => (SELECT geom FROM jurisdiction))
-FROM profile \g (format=unaligned tuples_only=on) :report
+SELECT geoprof_report(
+    ARRAY(SELECT geoprof_event(geom, id, occurred) FROM incidents WHERE series = 7), 'Series 7',
+    places => ARRAY(SELECT geoprof_place(home, name) FROM suspects ORDER BY id),
+    basemap => ARRAY(SELECT geoprof_place(geom, label => name) FROM streets
+                     UNION ALL SELECT geoprof_place(geom, label => name) FROM districts),
+    area => (SELECT geom FROM jurisdiction),
+    details => '{"reference": "BUR/2025/0417", "author": "Crime analysis unit", "date": "14 July 2025",
+                 "marking": "DEMONSTRATION", "notes": "The town and its events are made up."}')
+\g (format=unaligned tuples_only=on) :report
 \echo
 \echo 'Open the report in a browser:' :report

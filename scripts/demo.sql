@@ -59,3 +59,20 @@ FROM junctions a
 CROSS JOIN (VALUES (1, 0), (0, 1)) AS step(i, j)
 JOIN junctions b ON (b.i, b.j) = (a.i + step.i, a.j + step.j)
 WHERE NOT ST_Intersects(ST_MakeLine(a.geom, b.geom), (SELECT geom FROM harbour));
+
+ALTER TABLE streets ADD name text;
+
+UPDATE streets SET name = CASE
+    WHEN ST_XMax(geom) - ST_XMin(geom) > 200
+    THEN to_char(round((ST_YMin(geom) - 4500000) / 400) + 1, 'FM99th') || ' Street'
+    ELSE (string_to_array('Alder Aspen Beech Birch Cedar Cherry Chestnut Cypress Elder Elm Fir Hawthorn '
+                          'Hazel Holly Juniper Larch Laurel Linden Maple Myrtle Oak Olive Pine Poplar '
+                          'Rowan Spruce Sycamore Tamarack Walnut Willow Yew', ' ')
+         )[round((ST_XMin(geom) - 400000) / 400) + 1] || ' Avenue' END;
+
+CREATE TABLE districts AS
+SELECT name, ST_Difference(ST_Envelope(ST_MakeLine(pg_temp.place(west, south), pg_temp.place(east, north))),
+                           geom)::geometry(Polygon, 32618) AS geom
+FROM harbour, (VALUES ('Old Town', 0, 0, 5000, 7000), ('Harbourside', 5000, 0, 12000, 7000),
+                      ('Northfield', 0, 7000, 6200, 12000), ('Highgate', 6200, 7000, 12000, 12000))
+              AS d(name, west, south, east, north);

@@ -17,6 +17,22 @@ CREATE OR REPLACE FUNCTION geoprof_report(
     area geometry DEFAULT NULL, cell_size float8 DEFAULT NULL, cells int DEFAULT NULL)
 RETURNS text AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000;
 
-CALL geoprof_define_forms(
-    'geoprof_report',
-    'a series as one self-contained HTML page: map, zones, ranked places and checks');
+COMMENT ON FUNCTION geoprof_report(
+    geometry[], text, raster, geometry[], text[], geometry[], float8, float8, float8, float8[], text,
+    geometry, float8, int)
+IS 'a series as one self-contained HTML case file: where, who first, when and how sure';
+
+CREATE OR REPLACE FUNCTION geoprof_report(
+    events geoprof_event[], title text DEFAULT NULL, model jsonb DEFAULT NULL,
+    journeys geometry[] DEFAULT NULL, prior raster DEFAULT NULL,
+    places geoprof_place[] DEFAULT NULL, basemap geoprof_place[] DEFAULT NULL,
+    background geoprof_event[] DEFAULT NULL,
+    b float8 DEFAULT NULL, f float8 DEFAULT NULL, g float8 DEFAULT NULL, metric text DEFAULT NULL,
+    area geometry DEFAULT NULL, cell_size float8 DEFAULT NULL, cells int DEFAULT NULL,
+    surface raster DEFAULT NULL, details jsonb DEFAULT NULL)
+RETURNS text AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 10000;
+
+COMMENT ON FUNCTION geoprof_report(
+    geoprof_event[], text, jsonb, geometry[], raster, geoprof_place[], geoprof_place[],
+    geoprof_event[], float8, float8, float8, text, geometry, float8, int, raster, jsonb)
+IS 'a series as one self-contained HTML case file: where, who first, when and how sure';

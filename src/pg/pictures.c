@@ -3,178 +3,166 @@
  */
 #include "pg/common/function.h"
 
-#include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 
-#include "core/host/sort.h"
-#include "core/pictures/report.h"
+#include "core/models/bayes.h"
 #include "core/pictures/svg.h"
 #include "pg/common/arguments.h"
-#include "pg/common/array_cursor.h"
+#include "pg/common/background_reader.h"
 #include "pg/common/crs.h"
 #include "pg/common/event_reader.h"
 #include "pg/common/geometry.h"
 #include "pg/common/model_reader.h"
-#include "pg/common/place_reader.h"
+#include "pg/common/prior_reader.h"
 #include "pg/common/raster_reader.h"
-#include "pg/common/study_area.h"
-
-/* One character more than the limit, so that the picture can tell that it was cut. NULL if empty.
- */
-static const char *utf8_start(Datum value, int limit)
-{
-    text *given = DatumGetTextPSlice(value, 0, MAX_MULTIBYTE_CHAR_LEN * (limit + 2));
-    char *start = text_to_cstring(given);
-
-    if (!*start)
-        return NULL;
-    /* SQL_ASCII's bytes have no stated meaning; most often they are UTF-8. */
-    if (GetDatabaseEncoding() == PG_SQL_ASCII)
-        return start;
-
-    int length = pg_mbcharcliplen(start, (int)strlen(start), limit + 1);
-
-    start[length] = '\0';
-    return pg_server_to_any(start, length, PG_UTF8);
-}
-
-static int element_count(ArrayType *array)
-{
-    return ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
-}
-
-/* The elements that the scene's shown places came from, in their order of rank; 0 for NULL. */
-static Datum *shown_elements(ArrayType *array, const Scene *scene)
-{
-    ArrayIterator iterator = array_create_iterator(array, 0, NULL);
-    Keyed *order = NEW(Keyed, scene->place_count);
-    Datum *elements = NEW(Datum, scene->place_count);
-    Datum element = 0;
-    bool null = false;
-    size_t passed = 0;
-
-    for (size_t i = 0; i < scene->place_count; i++)
-        order[i] = (Keyed){scene->ranked[i].ordinal, i};
-    sort_keyed(order, scene->place_count);
-    for (size_t i = 0; i < scene->place_count; i++)
-    {
-        while (passed < (size_t)order[i].key && array_iterate(iterator, &element, &null))
-            host_tick_at(passed++);
-        elements[order[i].index] = null ? 0 : element;
-    }
-    return elements;
-}
-
-/* The two arguments places, labels. */
-static void read_places(FunctionCallInfo fcinfo, Scene *scene)
-{
-    if (arg_missing(fcinfo, "places"))
-        return;
-
-    ArrayType *array = DatumGetArrayTypeP(arg_datum(fcinfo, "places"));
-    ArrayCursor cursor = array_cursor(PointerGetDatum(array), "places");
-    ArrayType *labels =
-        arg_missing(fcinfo, "labels") ? NULL : DatumGetArrayTypeP(arg_datum(fcinfo, "labels"));
-
-    if (labels && element_count(labels) != element_count(array))
-        host_fail(FAULT_ARGUMENT, "Build both arrays from the same rows, in the same order.",
-                  "labels has %d elements but places has %d", element_count(labels),
-                  element_count(array));
-    scene->ranked = read_ranked_places(&cursor, scene->surface, &scene->ranked_count);
-    scene->place_count = Min(scene->ranked_count, MAX_SHOWN_PLACES);
-
-    ShownPlace *places = NEW_ZEROED(ShownPlace, scene->place_count);
-    const Datum *geometries = shown_elements(array, scene);
-    const Datum *names = labels ? shown_elements(labels, scene) : NULL;
-
-    for (size_t i = 0; i < scene->place_count; i++)
-    {
-        shape_from_geometry(geometries[i], &places[i].shape);
-        shape_unwrap(&places[i].shape, &scene->surface->grid.frame);
-        places[i].label = names && names[i] ? utf8_start(names[i], MAX_LABEL_CHARACTERS) : NULL;
-        host_tick();
-    }
-    scene->places = places;
-}
-
-static void read_basemap(FunctionCallInfo fcinfo, Scene *scene)
-{
-    ArrayCursor cursor = arg_cursor(fcinfo, "basemap");
-
-    while (cursor_next_place(&cursor, &scene->surface->grid.frame))
-        for (size_t i = 0; i < cursor.shape.part_count; i++)
-        {
-            const Part *part = &cursor.shape.parts[i];
-
-            host_copy(shape_add(&scene->basemap, part->kind, part->count),
-                      cursor.shape.points + part->first, part->count * sizeof(Point));
-            host_tick_at(i);
-        }
-}
-
-/* The three arguments places, labels, basemap, for a scene that has its surface and events. */
-static void finish_scene(FunctionCallInfo fcinfo, Scene *scene)
-{
-    const Frame *frame = &scene->surface->grid.frame;
-
-    if (scene->events)
-        require_srid(frame, scene->events->frame.srid, "events");
-    scene->crs = crs_for_srid(frame->srid);
-    read_places(fcinfo, scene);
-    read_basemap(fcinfo, scene);
-}
+#include "pg/common/transform.h"
+#include "pg/pictures/layers.h"
+#include "pg/pictures/texts.h"
 
 SQL_FUNCTION(geoprof_svg)
 {
     Surface surface;
     Events events;
-    Scene scene = {.surface = &surface};
+    Point best;
     Markup svg = {0};
 
     if (!arg_surface(fcinfo, &surface))
         PG_RETURN_NULL();
+
+    const Frame *frame = &surface.grid.frame;
+    SearchZones zones = size_search_zones(&surface, MEANING_PRIORITY, INFINITY);
+    Scene scene = {.surface = &surface, .starts = &best, .crs = crs_for_srid(frame->srid)};
+
     if (arg_events(fcinfo, &events))
+    {
+        require_srid(frame, events.frame.srid, "events");
         scene.events = &events;
-    finish_scene(fcinfo, &scene);
-    draw_svg(&svg, &scene);
+        scene.captions = captions_of(events.particulars, events.items[events.count - 1].ordinal);
+    }
+    if (place_search_zones(&surface, &zones))
+    {
+        best = cell_center(&surface.grid, surface_peak(&surface));
+        scene.start_count = 1;
+        scene_take_zones(&scene, &zones);
+    }
+
+    scene.places = arg_marked_places(fcinfo, &surface, &scene.place_count);
+
+    Gazetteer basemap = arg_basemap(fcinfo, frame);
+
+    scene.basemap = &basemap;
+    draw_svg(&svg, &scene, zones.levels);
     PG_RETURN_TEXT_P(cstring_to_text(svg.text));
+}
+
+/* The arguments that shape a profile, and that a given surface has settled already. */
+static const char *const profile_arguments[] = {
+    "model", "b", "metric", "area", "cell_size", "cells", "f", "g", "journeys", "background", NULL};
+
+static Model arg_report_model(FunctionCallInfo fcinfo)
+{
+    static const char *const of_rossmo[] = {"model", "b", "f", "g", "metric"};
+    bool chosen = false;
+
+    for (size_t i = 0; i < lengthof(of_rossmo); i++)
+        chosen |= !arg_missing(fcinfo, of_rossmo[i]);
+    /* Only the Bayes model can use journeys. */
+    return chosen || arg_missing(fcinfo, "journeys") ? arg_model(fcinfo)
+                                                     : bayes_model(&default_model);
+}
+
+static void apply_prior(void *call, Surface *surface)
+{
+    weight_by_raster(surface, arg_datum(call, "prior"));
+}
+
+/* Sets the request's events, and its surface or its model and grid. */
+static void read_profile(FunctionCallInfo fcinfo, CaseRequest *request)
+{
+    ModelRequest *asked = NEW_ZEROED(ModelRequest, 1);
+    Surface *surface = NEW(Surface, 1);
+
+    request->model = arg_report_model(fcinfo);
+    for (int i = 0; profile_arguments[i]; i++)
+        refuse_both(fcinfo, "surface", profile_arguments[i]);
+    if (arg_surface(fcinfo, surface))
+    {
+        request->surface = surface;
+        request->frame = &surface->grid.frame;
+        request->events = arg_events(fcinfo, &asked->events) ? &asked->events : NULL;
+        if (request->events)
+            require_srid(request->frame, asked->events.frame.srid, "events");
+    }
+    else if (arg_request(fcinfo, request->model, asked))
+    {
+        request->events = &asked->events;
+        request->frame = &asked->events.frame;
+        request->model = asked->model;
+        request->grid = asked->grid;
+        request->background = arg_background(fcinfo, &asked->events);
+    }
+    if (!arg_missing(fcinfo, "prior"))
+        request->prior = (Weighting){apply_prior, fcinfo};
+}
+
+static CaseFindings check_case(FunctionCallInfo fcinfo, RawSeries *series)
+{
+    static const char *const settings[] = {"surface", "model", "b",         "metric",
+                                           "area",    "cells", "cell_size", "journeys"};
+    CaseFindings findings = {0};
+
+    for (size_t i = 0; i < lengthof(settings); i++)
+        findings.settings_given |= !arg_missing(fcinfo, settings[i]);
+    check_raw_series(series, case_findings_sink(&findings));
+    for (size_t i = 0; i < findings.count && i < LISTED_FINDINGS; i++)
+        findings.listed[i].message = utf8_of(findings.listed[i].message);
+    return findings;
+}
+
+static EventCaption *listed_captions(const CaseFile *file)
+{
+    const RawSeries *series = file->request->series;
+    EventCaption *captions = captions_of(series->particulars, series->element_count);
+
+    for (int i = 0; captions && i < file->listed_count; i++)
+    {
+        int index = file->listed[i].ordinal - 1;
+
+        captions[index].traits = traits_in_words(series->particulars[index].traits);
+    }
+    return captions;
 }
 
 SQL_FUNCTION(geoprof_report)
 {
-    ModelRequest request;
-    Report report = {0};
-    Scene *scene = &report.scene;
-    Method method;
-    Surface surface;
+    Report report = {.heading = arg_heading(fcinfo), .reproject = reproject_points};
+    Gazetteer basemap = {0};
+    AddressBook addresses = {0};
+    Datum *geometries = NULL;
+    CaseRequest request = {.addresses = &addresses, .basemap = &basemap};
+    CaseFile *file = NEW(CaseFile, 1);
     Markup page = {0};
 
-    if (arg_request(fcinfo, arg_model(fcinfo), &request))
-        scene->events = &request.events;
+    read_profile(fcinfo, &request);
     if (arg_missing(fcinfo, "events"))
         PG_RETURN_NULL();
-    if (arg_surface(fcinfo, &surface))
-        scene->surface = &surface;
-    else if (scene->events && model_fit(request.model, scene->events, &method.fit))
-    {
-        fit_plan_map(&method.fit, &request.grid);
-        method.plan = *fit_profile_plan(&method.fit);
-        surface = fit_fill(&method.fit, &method.plan.map, SCALE_RELATIVE);
-        scene->surface = &surface;
-        method.options = *(const ProfileOptions *)request.model.settings;
-        method.grid = request.grid;
-        method.grid.area = dissolve_area(request.grid.area);
-        report.method = &method;
-    }
-    if (scene->surface)
-        finish_scene(fcinfo, scene);
-    if (!arg_missing(fcinfo, "title"))
-        report.title = utf8_start(arg_datum(fcinfo, "title"), MAX_TITLE_CHARACTERS);
 
     RawSeries series =
         read_raw_series(arg_datum(fcinfo, "events"), "events", arg_datum(fcinfo, "weights"));
+    CaseFindings findings = check_case(fcinfo, &series);
 
-    check_raw_series(&series, findings_sink(&report.findings));
+    request.series = &series;
+    if (request.frame)
+    {
+        addresses = arg_address_book(fcinfo, request.frame, request.events, &geometries);
+        basemap = arg_basemap(fcinfo, request.frame);
+    }
+    study_case(&request, file);
+    report.file = file;
+    report.findings = &findings;
+    report.captions = listed_captions(file);
+    report.outlines = address_outlines(&file->people, geometries, request.frame);
+    report.crs = request.frame ? crs_for_srid(request.frame->srid) : crs_plain();
     write_report(&page, &report);
     PG_RETURN_TEXT_P(cstring_to_text(page.text));
 }

@@ -1,7 +1,8 @@
 #include <string.h>
 
+#include "core/models/profile.h"
+#include "core/pictures/dates.h"
 #include "core/pictures/report.h"
-#include "core/pictures/svg.h"
 #include "core/pictures/view.h"
 #include "harness.h"
 
@@ -61,6 +62,7 @@ TEST(a_path_is_clipped_and_loses_only_points_on_its_line)
     View view = {.frame = frame_nominal(&crs, (Point){0, 0}),
                  .middle = {360, -150},
                  .pixels_a_metre = 1,
+                 .width = 720,
                  .height = 300};
     Point line[] = {{-50, -10}, {10, -10}, {20, -10}, {15, -10}, {15, 10}, {35, -10}};
     Markup path = {0};
@@ -69,53 +71,106 @@ TEST(a_path_is_clipped_and_loses_only_points_on_its_line)
     CHECK_TEXT(path.text, "M0 40h80h-20v-40M100 0l40 40");
 }
 
-static Scene small_scene(Method *method, Surface *surface, Events *events)
+TEST(dates_read_as_people_write_them)
 {
-    static const Point points[] = {{0, 0}, {90, 10}, {40, 70}, {40, 70}, {55, 20}};
-    Scene scene = {.surface = surface, .events = events, .crs = crs_plain()};
-    ShownPlace *place = NEW_ZEROED(ShownPlace, 1);
-    RankedPlace *ranked_place = NEW(RankedPlace, 1);
+    Words label;
 
-    *events = plain_events(points, 5);
-    *method = (Method){.options = profile_defaults(), .grid = {.cells = 60}};
-    CHECK(model_fit(profile_model(&method->options), events, &method->fit));
-    fit_plan_map(&method->fit, &method->grid);
-    method->plan = *fit_profile_plan(&method->fit);
-    *surface = profile_surface(events, &method->plan, SCALE_RELATIVE);
-    *place = (ShownPlace){shape_of_box(0, (Box){30, 30, 50, 50}), "Mill & Co"};
-    *ranked_place = place_on_surface(surface, &place->shape, 1);
-    rank_places(ranked_place, 1);
-    scene.places = place;
-    scene.ranked = ranked_place;
-    scene.place_count = scene.ranked_count = 1;
-    scene.basemap = shape_of_box(0, (Box){-500, 5, 60, 60});
-    return scene;
+    /* 2000 was a leap year, and began on a Saturday. */
+    CHECK_TEXT(date_words(59).text, "29&#160;Feb&#160;2000");
+    CHECK_TEXT(window_words((TimeWindow){-0.25, -0.125, false}).text,
+               "Fri&#160;31&#160;Dec&#160;1999, 18:00 to 21:00");
+    CHECK(next_tick(10, 120, &label) == 31);
+    CHECK_TEXT(label.text, "Feb 2000");
+    CHECK(next_tick(-400, 1500, &label) == -365);
+    CHECK_TEXT(label.text, "1999");
 }
 
-TEST_ALLOCATIONS(a_map_and_a_page_are_written_whole)
+enum
 {
-    Method method;
-    Surface surface;
+    CASE_EVENTS = 5
+};
+
+/* A dated series with one address and one named street. */
+typedef struct
+{
+    Particulars particulars[CASE_EVENTS + 1];
+    Element elements[CASE_EVENTS];
+    EventCaption captions[CASE_EVENTS];
+    RawSeries series;
     Events events;
-    Report report = {.scene = small_scene(&method, &surface, &events)};
-    Markup svg = {0};
+    ProfileOptions options;
+    Address address;
+    AddressBook book;
+    Gazetteer basemap;
+    CaseRequest request;
+    CaseFile file;
+} SmallCase;
+
+static SmallCase *small_case(void)
+{
+    static const Point points[CASE_EVENTS] = {{0, 0}, {90, 10}, {40, 70}, {40, 70}, {55, 20}};
+    SmallCase *small = NEW_ZEROED(SmallCase, 1);
+    Shape street = {0};
+    Point *ends = shape_add(&street, PART_LINE, 2);
+
+    ends[0] = (Point){-500, 40};
+    ends[1] = (Point){500, 45};
+    gazetteer_add(&small->basemap, &street, "High <Street>");
+    for (int i = 0; i <= CASE_EVENTS; i++)
+        small->particulars[i] = (Particulars){.occurred = i * i, .until = NAN};
+    small->particulars[CASE_EVENTS].label = "Mill & Co";
+    small->events = plain_events(points, CASE_EVENTS);
+    small->events.particulars = small->particulars;
+    small->series = (RawSeries){.elements = small->elements,
+                                .particulars = small->particulars,
+                                .element_count = CASE_EVENTS};
+    small->options = profile_defaults();
+    small->address = (Address){.at = {40, 40}, .weight = 1};
+    small->book = (AddressBook){&small->address, 1, &small->particulars[CASE_EVENTS]};
+    small->request = (CaseRequest){.series = &small->series,
+                                   .events = &small->events,
+                                   .frame = &small->events.frame,
+                                   .model = profile_model(&small->options),
+                                   .grid = {.cells = 60},
+                                   .addresses = &small->book,
+                                   .basemap = &small->basemap};
+    return small;
+}
+
+static Markup page_of(SmallCase *small)
+{
     Markup page = {0};
 
-    draw_svg(&svg, &report.scene);
-    write_report(&page, &report);
-    CHECK(strstr(svg.text, ">Mill &#38; Co<") && strstr(svg.text, ">3, 4<"));
+    study_case(&small->request, &small->file);
+    write_report(&page, &(Report){.file = &small->file,
+                                  .findings = &(CaseFindings){0},
+                                  .captions = small->captions,
+                                  .outlines = &(Shape){0},
+                                  .crs = crs_plain()});
+    return page;
+}
+
+TEST_ALLOCATIONS(a_page_is_written_whole)
+{
+    SmallCase *small = small_case();
+    Surface surface;
+
+    CHECK(model_surface(small->request.model, &small->events, &small->request.grid, SCALE_RELATIVE,
+                        &surface));
+    small->request.surface = &surface;
+
+    Markup page = page_of(small);
+
+    CHECK(strstr(page.text, ">1. Mill &#38; Co<") && strstr(page.text, ">3, 4<"));
+    CHECK(strstr(page.text, ">High &#60;Street&#62;</text>"));
     CHECK(strlen(page.text) == page.length && strstr(page.text, "</body></html>"));
 }
 
-TEST(a_page_with_its_method_has_the_studies)
+TEST(a_page_of_a_model_has_the_studies)
 {
-    Method method;
-    Surface surface;
-    Events events;
-    Report report = {.scene = small_scene(&method, &surface, &events), .method = &method};
-    Markup page = {0};
+    Markup page = page_of(small_case());
 
-    write_report(&page, &report);
     CHECK(strstr(page.text, "999 random series of 4 sites"));
     CHECK(strstr(page.text, "<th>Event 5</th>"));
+    CHECK(strstr(page.text, "<b>3 events</b>, to 5&#160;Jan&#160;2000"));
 }

@@ -1,5 +1,6 @@
 """Distances are ground metres in every coordinate system; PostGIS's geography is the oracle."""
 
+import re
 import subprocess
 
 import numpy as np
@@ -172,3 +173,18 @@ def test_a_refusal_by_proj_is_survived_in_a_parallel_worker(own_db):
     assert "Workers Launched: 1" in "".join(own_db.column(f"EXPLAIN ANALYZE {query}"))
     assert own_db.value(query) == pytest.approx(1000, 1e-4)
     assert not own_db.notices
+
+
+@pytest.mark.parametrize("srid", [5513, 5514, 32633, 994000, 994001, 994002])
+def test_no_map_is_drawn_mirrored(db, srid):
+    db.execute("""INSERT INTO spatial_ref_sys (srid, proj4text)
+                  SELECT 993999 + n, '+proj=utm +zone=33 +datum=WGS84 +axis=' || axes
+                  FROM unnest('{wnu,esu,neu}'::text[]) WITH ORDINALITY AS u(axes, n)
+                  ON CONFLICT DO NOTHING""")
+    events = transformed([(15, 50), (15.06, 50), (15, 50.02)], srid)
+    svg = db.value(f"SELECT geoprof_svg(geoprof_surface({events}), {events})")
+    marks = np.array(re.findall(r"class='event' cx='(.*?)' cy='(.*?)'", svg), float)[:3]
+    corner, north, east = sorted(marks, key=lambda mark: np.hypot(*(marks - mark).T).sum())
+    assert (east - corner)[0] > 5 * abs((east - corner)[1])
+    assert (corner - north)[1] > 5 * abs((corner - north)[0])
+    assert abs(float(re.search(r"class='north'.*?rotate\((.*?)\)", svg, re.S)[1])) < 10

@@ -1,6 +1,7 @@
 #include "core/pictures/basemap.h"
 
 #include "core/host/sort.h"
+#include "core/pictures/palette.h"
 
 enum
 {
@@ -13,14 +14,15 @@ static bool is_boundary(const Part *part)
 }
 
 /* Boundaries first, then lines, and of each the largest first. */
-static Keyed *by_importance(const Shape *basemap)
+static Keyed *by_importance(const Gazetteer *gazetteer)
 {
+    const Shape *basemap = &gazetteer->shape;
     Keyed *order = NEW(Keyed, basemap->part_count);
 
     for (size_t i = 0; i < basemap->part_count; i++)
     {
         const Part *part = &basemap->parts[i];
-        Box box = points_extent(basemap->points + part->first, part->count);
+        Box box = gazetteer->features[i].extent;
         double size = box.right - box.left + box.top - box.bottom;
 
         order[i] = (Keyed){is_boundary(part) ? -size - 1e-300 : 1 / (size + 1e-300), i};
@@ -51,8 +53,7 @@ static void add_part(Markup *svg, const View *view, const Shape *basemap, const 
 static void add_parts(Markup *svg, const View *view, const Shape *basemap, const Keyed *order,
                       size_t *next, bool boundaries, size_t limit)
 {
-    /* A blue grey shows on the darkest shade and on the lightest. */
-    markup_add(svg, "<path " PATH_TRANSFORM " fill='none' stroke='#8493a3' d='");
+    markup_add(svg, "<path " PATH_TRANSFORM " fill='none' stroke='" COLOUR_STREET "' d='");
     for (; *next < basemap->part_count && svg->length < limit; ++*next)
     {
         const Part *part = &basemap->parts[order[*next].index];
@@ -64,8 +65,9 @@ static void add_parts(Markup *svg, const View *view, const Shape *basemap, const
     }
 }
 
-bool draw_basemap(Markup *svg, const View *view, const Shape *basemap)
+bool draw_basemap(Markup *svg, const View *view, const Gazetteer *gazetteer)
 {
+    const Shape *basemap = &gazetteer->shape;
     size_t start = svg->length;
     size_t limit = start + view->allowance / 3 * 2;
     size_t next = 0;
@@ -73,7 +75,7 @@ bool draw_basemap(Markup *svg, const View *view, const Shape *basemap)
     if (basemap->part_count == 0)
         return false;
 
-    Keyed *order = by_importance(basemap);
+    Keyed *order = by_importance(gazetteer);
 
     /* Many lines are drawn finer, or they would grey out the colours. */
     add_parts(svg, view, basemap, order, &next, true, limit);
@@ -82,7 +84,7 @@ bool draw_basemap(Markup *svg, const View *view, const Shape *basemap)
                                                      : "stroke-width='5' stroke-dasharray='24 12'");
     add_parts(svg, view, basemap, order, &next, false, limit);
     markup_add(svg, "' class='streets' stroke-opacity='.75' stroke-width='%g'/>",
-               svg->length - start > DENSE_BYTES ? 1.2 : 3);
+               svg->length - start > DENSE_BYTES ? 1.6 : 3);
     host_free(order);
     return svg->length >= limit;
 }

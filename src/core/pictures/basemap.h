@@ -4,9 +4,10 @@
 #ifndef GEOPROF_BASEMAP_H
 #define GEOPROF_BASEMAP_H
 
+#include "core/geometry/gazetteer.h"
 #include "core/pictures/view.h"
 
 /* True if it had to leave out the shortest lines. */
-bool draw_basemap(Markup *svg, const View *view, const Shape *basemap);
+bool draw_basemap(Markup *svg, const View *view, const Gazetteer *gazetteer);
 
 #endif

@@ -1,49 +1,21 @@
 #include "core/pictures/heat.h"
 
-#include <float.h>
-
+#include "core/pictures/palette.h"
 #include "core/readers/outline.h"
-#include "core/readers/ranking.h"
-#include "core/readers/zones.h"
 
 /* In pixels. Finer cells are sampled; those up to the second size have their corners cut. */
 #define FINEST_CELL 1.5
 #define SMOOTHED_CELL 12
+#define INTERPOLATED_GRAIN 1.4 /* times the finest cell */
 
 enum
 {
-    MAX_RUNS_TRACED = 30000
+    MAX_RUNS_TRACED = 30000,
+    OUTLINED_SHADES = 4
 };
 
-/* Steps of the magma colour map, as in the QGIS styles. */
-const Shade heat_shades[SHADES] = {{0.01, "#3b0f70"}, {0.05, "#8c2981"}, {0.1, "#de4968"},
-                                   {0.25, "#fe9f6d"}, {0.5, "#fde2a3"},  {1, "#fffbee"}};
-
-bool zone_is_swollen(double share, double level)
-{
-    return share > 1.1 * level;
-}
-
-bool shade_thresholds(const Surface *surface, double thresholds[SHADES])
-{
-    double levels[SHADES - 1];
-
-    for (int i = 0; i < SHADES - 1; i++)
-        levels[i] = heat_shades[i].level;
-    if (!zone_thresholds(surface, &(Levels){RULE_AREA, SHADES - 1, levels}, thresholds))
-        return false;
-
-    Ranking ranking = ranking_new(surface);
-
-    for (int i = 0; i < SHADES - 1; i++)
-        if (zone_is_swollen(band_weight(surface, &ranking.weights, band_from(thresholds[i])) /
-                                ranking.total,
-                            levels[i]))
-            thresholds[i] = nextafter(thresholds[i], INFINITY);
-    thresholds[SHADES - 1] = -DBL_MAX;
-    ranking_free(&ranking);
-    return true;
-}
+const char *const shade_colours[SHADES] = {COLOUR_ZONE_1, COLOUR_ZONE_2, COLOUR_ZONE_3,
+                                           COLOUR_ZONE_4, COLOUR_ZONE_5, COLOUR_BEYOND_ZONES};
 
 static Point cell_pixels(const View *view, const Grid *grid)
 {
@@ -59,31 +31,57 @@ typedef struct
 } Sampling;
 
 /* `from` and `to` are in cells; `cell` and `grain` in pixels. */
-static Sampling plan_sampling(double from, double to, int cells, double cell, double grain)
+static Sampling plan_sampling(double from, double to, int cells, double cell, double grain,
+                              bool smooth)
 {
     double first = clamped(floor(from), 0, cells - 1);
     double span = clamped(ceil(to), first + 1, cells) - first;
     double count = ceil(span / clamped(floor(grain / cell), 1, span));
 
+    if (smooth)
+        count *= clamped(floor(cell / (INTERPOLATED_GRAIN * grain)), 1, MAP_WIDTH / count + 1);
+    count = floor(count);
     return (Sampling){first, span / count, (int)count};
 }
 
-static int sampled_line(Sampling sampling, int index)
+/* In cells from the grid's edge. */
+static double sampled_position(Sampling sampling, int index)
 {
-    return (int)(sampling.first + (index + 0.5) * sampling.stride);
+    return sampling.first + (index + 0.5) * sampling.stride;
+}
+
+/* Bilinear, or the cell's own score beside a cell with no data. */
+static double score_between(const Surface *surface, Point position)
+{
+    const Grid *grid = &surface->grid;
+    double x = clamped(position.x - 0.5, 0, grid->columns - 1);
+    double y = clamped(position.y - 0.5, 0, grid->rows - 1);
+    double score = 0;
+
+    for (int corner = 0; corner < 4; corner++)
+    {
+        double column = corner % 2 ? ceil(x) : floor(x);
+        double row = corner / 2 ? ceil(y) : floor(y);
+
+        score += (corner % 2 ? x - floor(x) : 1 - (x - floor(x))) *
+                 (corner / 2 ? y - floor(y) : 1 - (y - floor(y))) *
+                 surface_at(surface, cell_index(grid, (int)column, (int)row));
+    }
+    return isnan(score) ? surface_at(surface, cell_index(grid, (int)position.x, (int)position.y))
+                        : score;
 }
 
 /* Takes the middle cell of each block: its best would make every zone look larger than it is. */
-static Surface sampled(const View *view, const Surface *surface, double grain)
+static Surface sampled(const View *view, const Surface *surface, double grain, bool smooth)
 {
     const Grid *full = &surface->grid;
     Point cell = cell_pixels(view, full);
     Sampling across = plan_sampling((view->window.left - full->left) / full->cell_width,
                                     (view->window.right - full->left) / full->cell_width,
-                                    full->columns, cell.x, grain);
+                                    full->columns, cell.x, grain, smooth);
     Sampling down = plan_sampling((full->top - view->window.top) / full->cell_height,
                                   (full->top - view->window.bottom) / full->cell_height, full->rows,
-                                  cell.y, grain);
+                                  cell.y, grain, smooth);
     Grid grid = {.frame = full->frame,
                  .left = full->left + across.first * full->cell_width,
                  .top = full->top - down.first * full->cell_height,
@@ -96,9 +94,14 @@ static Surface sampled(const View *view, const Surface *surface, double grain)
     for (int row = 0; row < grid.rows; row++)
     {
         for (int column = 0; column < grid.columns; column++)
+        {
+            Point at = {sampled_position(across, column), sampled_position(down, row)};
+
             surface_set(&sample, cell_index(&grid, column, row),
-                        surface_at(surface, cell_index(full, sampled_line(across, column),
-                                                       sampled_line(down, row))));
+                        across.stride < 1
+                            ? score_between(surface, at)
+                            : surface_at(surface, cell_index(full, (int)at.x, (int)at.y)));
+        }
         host_tick();
     }
     return sample;
@@ -135,10 +138,9 @@ static void draw_shade(Markup *svg, const View *view, const Grid *grid, const Ru
     Point cell = cell_pixels(view, grid);
     Shape outline = runs_outline(grid, runs, false);
     Shape cut = {0};
-    const char *stroke = shade < OUTLINED_SHADES ? "#3b0f70" : shade < SHADES - 1 ? "none" : "#999";
+    const char *stroke = shade < OUTLINED_SHADES ? COLOUR_ZONE_1 : "none";
 
-    markup_add(svg, "<path class='shade' fill='%s' stroke='%s' d='", heat_shades[shade].colour,
-               stroke);
+    markup_add(svg, "<path class='shade' fill='%s' stroke='%s' d='", shade_colours[shade], stroke);
     for (size_t i = 0; i < outline.part_count; i++)
     {
         const Point *ring = outline.points + outline.parts[i].first;
@@ -177,50 +179,16 @@ static bool draw_shades(Markup *svg, const View *view, const Surface *surface,
     return fits;
 }
 
-/* The runs around the peak's, as far up and down as each row's overlap those found so far. */
-static Box piece_around(const Grid *grid, const Runs *runs, size_t peak)
+bool draw_heat(Markup *svg, const View *view, const Surface *surface,
+               const double thresholds[SHADES], bool smooth)
 {
-    Run found = {cell_row(grid, peak), cell_column(grid, peak), cell_column(grid, peak) + 1};
-    int last_row = found.row;
-
-    for (int pass = 0; pass < 4; pass++)
-        for (size_t i = 0; i < runs->count; i++)
-        {
-            Run run = runs->items[pass % 2 ? runs->count - 1 - i : i];
-
-            host_tick_at(i);
-            if (run.row < found.row - 1 || run.row > last_row + 1 || run.end < found.first ||
-                run.first > found.end)
-                continue;
-            found = (Run){(int)lesser(found.row, run.row), (int)lesser(found.first, run.first),
-                          (int)greater(found.end, run.end)};
-            last_row = (int)greater(last_row, run.row);
-        }
-    return box_with(box_at(grid_center(grid, found.first - 4, found.row - 4)),
-                    grid_center(grid, found.end + 3, last_row + 4));
-}
-
-Box heat_core(const Surface *surface, double level)
-{
-    Runs runs = band_runs(surface, band_from(zone_threshold(surface, RULE_AREA, level)));
-    Box core = piece_around(&surface->grid, &runs, surface_peak(surface));
-
-    host_free(runs.items);
-    return core;
-}
-
-bool draw_heat(Markup *svg, const View *view, const Surface *surface)
-{
-    double thresholds[SHADES];
     double grain = FINEST_CELL;
 
-    if (!shade_thresholds(surface, thresholds))
-        return false;
     markup_add(svg, "<g " PATH_TRANSFORM " fill-rule='evenodd' stroke-width='2.8' "
                     "stroke-opacity='.75' stroke-linejoin='round'>");
     for (size_t start = svg->length;; svg->length = start)
     {
-        Surface sample = sampled(view, surface, grain);
+        Surface sample = sampled(view, surface, grain, smooth);
         bool fits = draw_shades(svg, view, &sample, thresholds);
 
         surface_free(&sample);

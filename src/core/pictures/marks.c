@@ -1,189 +1,90 @@
 #include "core/pictures/marks.h"
 
-#include "core/readers/places.h"
+#include <stdio.h>
 
-#define EVENT_INK "#16161d"
-#define PLACE_INK "#0b5cad"
-#define LABEL_SIZE 11.5
-#define MARK_RADIUS 5
+#include "core/pictures/palette.h"
 
 enum
 {
     MAX_NUMBERED_SITES = 150,
     MAX_DRAWN_SITES = 2000,
     MAX_LABELLED_PLACES = 25,
-    MAP_LABEL_CHARACTERS = 28,
+    FIRST_PLACES = 3,
     MAX_PLACE_OUTLINE_BYTES = 15000
 };
 
+/* UTF-8, with room for more characters than a label shows. */
 typedef struct
 {
-    Point pixel;
-    int index; /* into Events.sites */
-} ShownSite;
-
-typedef struct
-{
-    Markup *svg;
-    const View *view;
-    const Scene *scene;
-    ShownSite *sites;
-    size_t site_count;
-    Box *taken; /* in pixels, so `bottom` is the upper edge */
-    size_t taken_count, taken_capacity;
-    size_t first_label; /* in `taken`; marks come before */
-    Omissions omissions;
-} Sheet;
+    char text[5 * MAP_LABEL_CHARACTERS];
+} MapLabel;
 
 void draw_symbol(Markup *svg, Symbol symbol, Point pixel)
 {
     if (symbol == SYMBOL_EVENT)
         markup_add(svg,
-                   "<circle class='event' cx='%.1f' cy='%.1f' r='4' fill='" EVENT_INK
+                   "<circle class='event' cx='%.1f' cy='%.1f' r='4' fill='" COLOUR_EVENT
                    "' stroke='#fff' stroke-width='1.3'/>",
                    pixel.x, pixel.y);
     else if (symbol == SYMBOL_PLACE)
         markup_add(svg,
-                   "<rect class='place' x='%.1f' y='%.1f' width='8' height='8' fill='" PLACE_INK
+                   "<rect class='place' x='%.1f' y='%.1f' width='8' height='8' fill='" COLOUR_PLACE
                    "' stroke='#fff' stroke-width='1.3'/>",
                    pixel.x - 4, pixel.y - 4);
     else
         markup_add(svg,
                    "<g class='peak' fill='none' transform='translate(%.1f %.1f)'>"
-                   "<circle r='7.5' stroke='" EVENT_INK "' stroke-width='3.6'/>"
+                   "<circle r='7.5' stroke='" COLOUR_EVENT "' stroke-width='3.6'/>"
                    "<circle r='7.5' stroke='#fff' stroke-width='2'/></g>",
                    pixel.x, pixel.y);
 }
 
-static Words unlabelled(const Scene *scene, size_t index)
+Point scene_site(const Scene *scene, size_t site)
 {
-    return words_of("ShownPlace %d", scene->ranked[index].ordinal);
+    return frame_unwrap(&scene->surface->grid.frame, scene->events->sites[site].at);
 }
 
-void markup_place(Markup *markup, const Scene *scene, size_t index, int limit)
+Marks marks_in_view(const Scene *scene, const View *view)
 {
-    const char *label = scene->places[index].label;
+    size_t sites = scene->events ? (size_t)scene->events->site_count : 0;
+    Marks marks = {.scene = scene, .sites = NEW(size_t, sites)};
 
-    markup_text(markup, label ? label : unlabelled(scene, index).text, limit);
-}
-
-static Box box_around(Point middle, double half_width, double half_height)
-{
-    return (Box){middle.x - half_width, middle.y - half_height, middle.x + half_width,
-                 middle.y + half_height};
-}
-
-static void take(Sheet *sheet, Box box)
-{
-    GROW(sheet->taken, sheet->taken_capacity, sheet->taken_count + 1);
-    sheet->taken[sheet->taken_count++] = box;
-}
-
-static bool meet(Box one, Box other)
-{
-    return one.left < other.right && other.left < one.right && one.bottom < other.top &&
-           other.bottom < one.top;
-}
-
-static bool is_free(const Sheet *sheet, Box box, size_t first)
-{
-    for (size_t i = first; i < sheet->taken_count; i++)
-        if (meet(box, sheet->taken[i]))
-            return false;
-    return box.left > 2 && box.right < MAP_WIDTH - 2 && box.bottom > 2 &&
-           box.top < sheet->view->height - 2;
-}
-
-/* A label with no line to its mark must not lie beside another, or it may be taken for that one's.
- */
-static bool is_unmistakable(const Sheet *sheet, Point mark, Box label)
-{
-    Box around = {label.left - 3, label.bottom - 3, label.right + 3, label.top + 3};
-
-    for (size_t i = 0; i < sheet->first_label; i++)
+    for (size_t i = 0; i < sites; i++)
     {
-        Point other = box_middle(sheet->taken[i]);
-
-        if (meet(around, sheet->taken[i]) && hypot(other.x - mark.x, other.y - mark.y) > 1)
-            return false;
+        if (view_holds(view, view_point(view, scene_site(scene, i))))
+            marks.sites[marks.site_count++] = i;
+        host_tick_at(i);
     }
-    return true;
-}
-
-static Point nearest_in(Box box, Point point)
-{
-    return (Point){clamped(point.x, box.left, box.right), clamped(point.y, box.bottom, box.top)};
-}
-
-/* Takes the room for a line from a mark to its label, unless it would cross another label. */
-static bool take_leader(Sheet *sheet, Point mark, Box label)
-{
-    Point end = nearest_in(label, mark);
-    Box steps[3];
-
-    for (int i = 0; i < 3; i++)
+    marks.sites_off_map = sites - marks.site_count;
+    marks.site_stride = (marks.site_count + MAX_DRAWN_SITES - 1) / MAX_DRAWN_SITES;
+    for (size_t i = 0; i < scene->place_count; i++)
     {
-        double share = 0.4 + 0.25 * i;
-
-        steps[i] = box_around(
-            (Point){mark.x + (end.x - mark.x) * share, mark.y + (end.y - mark.y) * share}, 1, 1);
-        if (!is_free(sheet, steps[i], sheet->first_label))
-            return false;
+        if (view_holds(view, view_point(view, scene->places[i].at)) &&
+            marks.places_on_map++ < MAX_DRAWN_PLACES)
+            marks.places[marks.place_count++] = i;
+        host_tick_at(i);
     }
-    for (int i = 0; i < 3; i++)
-        take(sheet, steps[i]);
-    return true;
+    return marks;
 }
 
-static void put_mark(Sheet *sheet, Symbol symbol, Point pixel)
+static const MarkedPlace *drawn_place(const Marks *marks, size_t index)
 {
-    double radius = symbol == SYMBOL_PEAK ? 1.7 * MARK_RADIUS : MARK_RADIUS;
-
-    draw_symbol(sheet->svg, symbol, pixel);
-    take(sheet, box_around(pixel, radius, radius));
+    return &marks->scene->places[marks->places[index]];
 }
 
-static void draw_leader(Markup *svg, Point mark, Box label, const char *ink)
+static bool is_labelled(const Marks *marks, size_t index)
 {
-    Point end = nearest_in(label, mark);
-    double start = 4 / hypot(end.x - mark.x, end.y - mark.y);
-    Words line = words_of("M%.1f %.1fL%.1f %.1f", mark.x + (end.x - mark.x) * start,
-                          mark.y + (end.y - mark.y) * start, end.x, end.y);
-
-    markup_add(svg, "<path d='%s' stroke-width='2.4'/><path d='%s' stroke='%s' stroke-width='.9'/>",
-               line.text, line.text, ink);
+    return index < MAX_LABELLED_PLACES && !drawn_place(marks, index)->minor;
 }
 
-/* Tries beside the mark, then farther out with a line to it. */
-static void put_label(Sheet *sheet, Point mark, const char *text, const char *ink)
+static size_t numbered_sites(const Marks *marks)
 {
-    static const Point sides[] = {{1, 0},  {-1, 0}, {0, -1},  {0, 1},
-                                  {1, -1}, {1, 1},  {-1, -1}, {-1, 1}};
-    Point half = {text_width(text, MAP_LABEL_CHARACTERS) * LABEL_SIZE / 2 + 1, LABEL_SIZE * 0.6};
+    return marks->site_count <= MAX_NUMBERED_SITES ? marks->site_count : 0;
+}
 
-    host_tick();
-    for (int ring = 0; ring < 5; ring++)
-        for (size_t i = 0; i < (ring == 0 ? 4 : sizeof sides / sizeof *sides); i++)
-        {
-            double gap = MARK_RADIUS + 0.5 + 10 * ring / hypot(sides[i].x, sides[i].y);
-            Point at = {mark.x + sides[i].x * (gap + half.x), mark.y + sides[i].y * (gap + half.y)};
-            Box box = box_around(at, half.x, half.y);
-            /* The width is a guess, so the text is pinned at the end that faces its mark. */
-            const char *anchor = sides[i].x > 0 ? "start" : sides[i].x < 0 ? "end" : "middle";
-
-            if (!is_free(sheet, box, 0) ||
-                !(ring == 0 ? is_unmistakable(sheet, mark, box) : take_leader(sheet, mark, box)))
-                continue;
-            take(sheet, box);
-            if (ring > 0)
-                draw_leader(sheet->svg, mark, box, ink);
-            markup_add(sheet->svg, "<text x='%.1f' y='%.1f' text-anchor='%s' fill='%s'>",
-                       at.x - sides[i].x * (half.x - 1), at.y + 0.35 * LABEL_SIZE, anchor, ink);
-            markup_text(sheet->svg, text, MAP_LABEL_CHARACTERS);
-            markup_add(sheet->svg, "</text>");
-            return;
-        }
-    sheet->omissions.labels_missing = true;
+static Point site_pixel(const Marks *marks, const View *view, size_t index)
+{
+    return view_point(view, scene_site(marks->scene, marks->sites[index]));
 }
 
 /* Strokes path data over a white rim, so that it shows on any shade, and frees it. */
@@ -198,149 +99,138 @@ static void draw_rimmed(Markup *svg, const char *name, Markup *data, const char 
     host_free(data->text);
 }
 
-/* Too many sites to number are specks, and past a limit only some, or they would hide the map. */
-static void draw_specks(Sheet *sheet)
+void draw_minor_marks(Markup *svg, const View *view, const Marks *marks)
 {
-    size_t stride = (sheet->site_count + MAX_DRAWN_SITES - 1) / MAX_DRAWN_SITES;
     Markup specks = {0};
+    Markup outlines = {0};
+    Markup dots = {0};
 
-    sheet->omissions.site_stride = stride;
-    for (size_t i = 0; i < sheet->site_count; i += stride)
-        markup_add(&specks, "M%.0f %.0fh0", sheet->sites[i].pixel.x * PATH_STEPS,
-                   sheet->sites[i].pixel.y * PATH_STEPS);
-    draw_rimmed(sheet->svg, "specks", &specks, EVENT_INK, sheet->site_count > 1000 ? 8 : 12);
-}
-
-static void find_sites(Sheet *sheet, const Point *sites, size_t count)
-{
-    sheet->sites = NEW(ShownSite, count);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = numbered_sites(marks); i < marks->site_count; i += marks->site_stride)
     {
-        Point pixel = view_point(sheet->view, sites[i]);
+        Point pixel = site_pixel(marks, view, i);
 
-        if (view_holds(sheet->view, pixel))
-            sheet->sites[sheet->site_count++] = (ShownSite){pixel, (int)i};
-        host_tick_at(i);
+        markup_add(&specks, "M%.0f %.0fh0", pixel.x * PATH_STEPS, pixel.y * PATH_STEPS);
     }
-    sheet->omissions.sites_off_map = count - sheet->site_count;
+    for (size_t i = 0; i < marks->place_count; i++)
+    {
+        const Shape *shape = &drawn_place(marks, i)->outline;
+        Point pixel = view_point(view, drawn_place(marks, i)->at);
+
+        for (size_t part = 0; part < shape->part_count; part++)
+        {
+            path_line(&outlines, view, shape->points + shape->parts[part].first,
+                      shape->parts[part].count, MAX_PLACE_OUTLINE_BYTES);
+            host_tick_at(part);
+        }
+        if (!is_labelled(marks, i))
+            markup_add(&dots, "M%.0f %.0fh6v6h-6z", pixel.x * PATH_STEPS - 3,
+                       pixel.y * PATH_STEPS - 3);
+    }
+    draw_rimmed(svg, "specks", &specks, COLOUR_EVENT, marks->site_count > 1000 ? 8 : 12);
+    draw_rimmed(svg, "outlines", &outlines, COLOUR_PLACE, 6);
+    draw_rimmed(svg, "later-places", &dots, COLOUR_PLACE, 8);
 }
 
-static int last_ordinal(const Events *events, int site)
+static void put_mark(Sheet *sheet, Symbol symbol, Point pixel)
+{
+    double radius = symbol == SYMBOL_PEAK ? 1.7 * MARK_RADIUS : MARK_RADIUS;
+
+    draw_symbol(sheet->svg, symbol, pixel);
+    sheet_take(sheet, box_around(pixel, radius, radius));
+}
+
+static MapLabel event_label(const Scene *scene, int ordinal)
+{
+    const EventCaption *caption = scene->captions ? &scene->captions[ordinal - 1] : NULL;
+    MapLabel label;
+
+    if (caption && caption->number == 0 && caption->id)
+        (void)snprintf(label.text, sizeof label.text, "%s", caption->id);
+    else
+        (void)snprintf(label.text, sizeof label.text, "%d",
+                       caption && caption->number > 0 ? caption->number : ordinal);
+    return label;
+}
+
+static int last_ordinal(const Events *events, size_t site)
 {
     size_t i = (size_t)events->count - 1;
 
-    for (; events->items[i].site != site; i--)
+    for (; (size_t)events->items[i].site != site; i--)
         host_tick_at(i);
     return events->items[i].ordinal;
 }
 
 /* "4" for one event, "4, 9" for two at a site, and "4 (+5)" for more. */
-static void number_site(Sheet *sheet, ShownSite shown)
+static bool label_site(Sheet *sheet, const Marks *marks, size_t index)
 {
-    const Events *events = sheet->scene->events;
-    const Site *site = &events->sites[shown.index];
-    Words number = words_of("%d", site->ordinal);
+    const Scene *scene = marks->scene;
+    const Site *site = &scene->events->sites[marks->sites[index]];
+    MapLabel first = event_label(scene, site->ordinal);
+    char text[2 * sizeof first.text + 16];
 
     if (site->count == 2)
-        number = words_of("%d, %d", site->ordinal, last_ordinal(events, shown.index));
-    else if (site->count > 2)
-        number = words_of("%d (+%d)", site->ordinal, site->count - 1);
-    put_label(sheet, shown.pixel, number.text, EVENT_INK);
+        (void)snprintf(text, sizeof text, "%s, %s", first.text,
+                       event_label(scene, last_ordinal(scene->events, marks->sites[index])).text);
+    else
+        (void)snprintf(text, sizeof text, "%s (+%d)", first.text, site->count - 1);
+    return put_label(sheet, site_pixel(marks, sheet->view, index),
+                     site->count > 1 ? text : first.text, COLOUR_EVENT);
 }
 
-/* A place larger than a point is marked at the cell that gives it its score. */
-static Point place_pixel(const Sheet *sheet, size_t index)
+static bool label_places(Sheet *sheet, const Marks *marks, size_t first, size_t end)
 {
-    const Surface *surface = sheet->scene->surface;
-    const Shape *shape = &sheet->scene->places[index].shape;
-    size_t cell = shape->point_count > 1 ? place_best_cell(surface, shape) : NO_CELL;
+    bool all = true;
 
-    return view_point(sheet->view,
-                      cell == NO_CELL ? shape->points[0] : cell_center(&surface->grid, cell));
-}
-
-/* The best are drawn last, on top. Those too far down the list for a label are dots. */
-static void draw_places(Sheet *sheet)
-{
-    const Scene *scene = sheet->scene;
-    Markup outlines = {0};
-    Markup dots = {0};
-
-    for (size_t i = 0; i < scene->place_count; i++)
+    for (size_t i = first; i < end && i < marks->place_count; i++)
     {
-        const Shape *shape = &scene->places[i].shape;
-        Point pixel = place_pixel(sheet, i);
+        const MarkedPlace *place = drawn_place(marks, i);
+        Words rank = words_of("%d. ", place->rank);
+        Words unnamed = words_of("Place %d", place->ordinal);
+        MapLabel label;
 
-        for (size_t part = 0; part < shape->part_count; part++)
-        {
-            path_line(&outlines, sheet->view, shape->points + shape->parts[part].first,
-                      shape->parts[part].count, MAX_PLACE_OUTLINE_BYTES);
-            host_tick_at(part);
-        }
-        if (!view_holds(sheet->view, pixel))
-            sheet->omissions.places_off_map++;
-        else if (i >= MAX_LABELLED_PLACES)
-            markup_add(&dots, "M%.0f %.0fh6v6h-6z", pixel.x * PATH_STEPS - 3,
-                       pixel.y * PATH_STEPS - 3);
+        (void)snprintf(label.text, sizeof label.text, "%.13s%.120s", place->rank ? rank.text : "",
+                       place->label ? place->label : unnamed.text);
+        if (!place->minor)
+            all &= is_labelled(marks, i) &&
+                   put_label(sheet, view_point(sheet->view, place->at), label.text, COLOUR_PLACE);
     }
-    draw_rimmed(sheet->svg, "outlines", &outlines, PLACE_INK, 6);
-    draw_rimmed(sheet->svg, "later-places", &dots, PLACE_INK, 8);
-    for (size_t i = (size_t)lesser((double)scene->place_count, MAX_LABELLED_PLACES); i-- > 0;)
-    {
-        Point pixel = place_pixel(sheet, i);
-
-        if (view_holds(sheet->view, pixel))
-            put_mark(sheet, SYMBOL_PLACE, pixel);
-    }
+    return all;
 }
 
-static void label_places(Sheet *sheet, size_t first, size_t end)
+/* The best places are drawn last, on top of the others. */
+static void put_marks(Sheet *sheet, const Marks *marks)
 {
-    for (size_t i = first; i < end && i < sheet->scene->place_count; i++)
-    {
-        const char *label = sheet->scene->places[i].label;
-        Point pixel = place_pixel(sheet, i);
+    const View *view = sheet->view;
 
-        if (!view_holds(sheet->view, pixel))
-            continue;
-        if (i < MAX_LABELLED_PLACES)
-            put_label(sheet, pixel, label ? label : unlabelled(sheet->scene, i).text, PLACE_INK);
-        else
-            sheet->omissions.labels_missing = true;
-    }
+    for (int i = 0; i < marks->scene->start_count; i++)
+        if (view_holds(view, view_point(view, marks->scene->starts[i])))
+            put_mark(sheet, SYMBOL_PEAK, view_point(view, marks->scene->starts[i]));
+    for (size_t i = marks->place_count; i-- > 0;)
+        if (is_labelled(marks, i))
+            put_mark(sheet, SYMBOL_PLACE, view_point(view, drawn_place(marks, i)->at));
+    for (size_t i = 0; i < numbered_sites(marks); i++)
+        put_mark(sheet, SYMBOL_EVENT, site_pixel(marks, view, i));
 }
 
-Omissions draw_marks(Markup *svg, const View *view, const Scene *scene, const Point *sites,
-                     const Box *reserved, size_t reserved_count)
+bool draw_labelled_marks(Sheet *sheet, const Marks *marks)
 {
-    Sheet sheet = {.svg = svg, .view = view, .scene = scene, .omissions = {.site_stride = 1}};
-    size_t peak = surface_peak(scene->surface);
+    const Scene *scene = marks->scene;
+    bool all = true;
 
-    find_sites(&sheet, sites, scene->events ? (size_t)scene->events->site_count : 0);
-
-    size_t numbered = sheet.site_count <= MAX_NUMBERED_SITES ? sheet.site_count : 0;
-
-    for (size_t i = 0; i < reserved_count; i++)
-        take(&sheet, reserved[i]);
-    if (numbered < sheet.site_count)
-        draw_specks(&sheet);
-    if (peak != NO_CELL)
-        put_mark(&sheet, SYMBOL_PEAK, view_point(view, cell_center(&scene->surface->grid, peak)));
-    draw_places(&sheet);
-    for (size_t i = 0; i < numbered; i++)
-        put_mark(&sheet, SYMBOL_EVENT, sheet.sites[i].pixel);
-    markup_add(svg,
-               "<g class='labels' font-size='%g' font-weight='bold' stroke='#fff' "
-               "stroke-width='3' stroke-linejoin='round' paint-order='stroke'>",
+    put_marks(sheet, marks);
+    markup_add(sheet->svg, "<g class='labels' font-size='%g' font-weight='bold' " HALO ">",
                LABEL_SIZE);
-    sheet.first_label = sheet.taken_count;
-    /* The best places matter most, and then the events' numbers. */
-    label_places(&sheet, 0, 3);
-    for (size_t i = 0; i < numbered; i++)
-        number_site(&sheet, sheet.sites[i]);
-    label_places(&sheet, 3, MAX_SHOWN_PLACES);
-    markup_add(svg, "</g>");
-    host_free(sheet.taken);
-    host_free(sheet.sites);
-    return sheet.omissions;
+    sheet->first_label = sheet->taken_count;
+    for (int i = 0; scene->start_count > 1 && i < scene->start_count; i++)
+        if (view_holds(sheet->view, view_point(sheet->view, scene->starts[i])))
+            put_label(sheet, view_point(sheet->view, scene->starts[i]),
+                      words_of("%c", 'A' + i).text, COLOUR_ACCENT);
+    /* The best places matter most, and then the events. */
+    all &= label_places(sheet, marks, 0, FIRST_PLACES);
+    for (size_t i = 0; i < numbered_sites(marks); i++)
+        all &= label_site(sheet, marks, i);
+    all &= label_places(sheet, marks, FIRST_PLACES, MAX_DRAWN_PLACES);
+    markup_add(sheet->svg, "</g>");
+    return all;
 }

@@ -1,11 +1,11 @@
 /*
- * The points on a map: events, places and the peak, with labels that overlap nothing.
+ * The points on a map: events, places and the best place, with their labels.
  */
 #ifndef GEOPROF_MARKS_H
 #define GEOPROF_MARKS_H
 
 #include "core/pictures/scene.h"
-#include "core/pictures/view.h"
+#include "core/pictures/sheet.h"
 
 typedef enum
 {
@@ -14,21 +14,34 @@ typedef enum
     SYMBOL_PEAK
 } Symbol;
 
-/* What the map could not show. */
+enum
+{
+    MAX_DRAWN_PLACES = 100
+};
+
+/* Which of a scene's points a map shows, as indexes into its sites and its places. */
 typedef struct
 {
-    size_t sites_off_map, places_off_map;
+    const Scene *scene;
+    size_t *sites;
+    size_t site_count, sites_off_map;
     size_t site_stride; /* one site in this many is drawn */
-    bool labels_missing;
-} Omissions;
+    size_t places[MAX_DRAWN_PLACES];
+    size_t place_count, places_on_map;
+} Marks;
 
-/* `sites` are the events' sites in the view's frame. No label is put over the `reserved` boxes. */
-Omissions draw_marks(Markup *svg, const View *view, const Scene *scene, const Point *sites,
-                     const Box *reserved, size_t reserved_count);
+/* Free `sites` with host_free. */
+Marks marks_in_view(const Scene *scene, const View *view);
+
+/* Outlines, and the points that get no label. */
+void draw_minor_marks(Markup *svg, const View *view, const Marks *marks);
+
+/* The other points. False if there was no room for some label. */
+bool draw_labelled_marks(Sheet *sheet, const Marks *marks);
 
 void draw_symbol(Markup *svg, Symbol symbol, Point pixel);
 
-/* A place's label, or "ShownPlace 3" for the third element if it has none. */
-void markup_place(Markup *markup, const Scene *scene, size_t index, int limit);
+/* An event's site in the frame of the scene's surface. */
+Point scene_site(const Scene *scene, size_t site);
 
 #endif

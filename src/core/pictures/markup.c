@@ -60,10 +60,11 @@ static uint32_t next_character(const char **text)
     return is_blanked(code) ? ' ' : code;
 }
 
-void markup_text(Markup *markup, const char *text, int limit)
+static void add_escaped(Markup *markup, const char *text, int limit, bool keeps_lines)
 {
     for (int count = 1; *text; count++)
     {
+        bool breaks = keeps_lines && *text == '\n';
         uint32_t code = next_character(&text);
 
         if (count >= limit && *text)
@@ -71,11 +72,23 @@ void markup_text(Markup *markup, const char *text, int limit)
             markup_add(markup, "&#8230;");
             return;
         }
-        if (code < 0x80 && !strchr("<>&\"'\\", (int)code))
+        if (breaks)
+            markup_add(markup, "<br/>");
+        else if (code < 0x80 && !strchr("<>&\"'\\", (int)code))
             markup_add(markup, "%c", (int)code);
         else
             markup_add(markup, "&#%u;", code);
     }
+}
+
+void markup_text(Markup *markup, const char *text, int limit)
+{
+    add_escaped(markup, text, limit, false);
+}
+
+void markup_lines(Markup *markup, const char *text, int limit)
+{
+    add_escaped(markup, text, limit, true);
 }
 
 double text_width(const char *text, int limit)
@@ -142,6 +155,8 @@ Words length_words(const Frame *frame, double metres)
 
     if (frame->srid == 0)
         return words_of("%s&#160;unit%s", number_words(metres).text, metres == 1 ? "" : "s");
+    if (metres >= 1 && !far)
+        metres = round(metres);
     return words_of("%s&#160;%s", number_words(far ? metres / 1e3 : metres).text, far ? "km" : "m");
 }
 

@@ -26,6 +26,9 @@ void markup_add(Markup *markup, const char *format, ...) __attribute__((format(p
 /* UTF-8 as plain text, cut with an ellipsis past `limit` characters. Bad bytes become U+FFFD. */
 void markup_text(Markup *markup, const char *text, int limit);
 
+/* The same for HTML, keeping the line breaks. */
+void markup_lines(Markup *markup, const char *text, int limit);
+
 /* About how wide markup_text's result is in a sans-serif font, in ems. */
 double text_width(const char *text, int limit);
 

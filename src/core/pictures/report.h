@@ -1,46 +1,45 @@
 /*
- * A series as one HTML page of under 1 MB, with no script and no outside request. Studies that
- * would take long are made smaller or left out, and the page says so.
+ * A case file as one HTML page of under 1 MB, with no script and no outside request. All but its
+ * last section is written for a reader who knows nothing of SQL or of the models.
  */
 #ifndef GEOPROF_REPORT_H
 #define GEOPROF_REPORT_H
 
-#include "core/models/profile.h"
 #include "core/pictures/markup.h"
 #include "core/pictures/scene.h"
-#include "core/studies/check.h"
+#include "core/readers/prior.h"
+#include "core/studies/case_file.h"
+#include "core/studies/case_findings.h"
 
 enum
 {
-    MAX_TITLE_CHARACTERS = 200
+    MAX_FACTS = 12
 };
 
-/* The data check's findings, as rows of a table. All zero is none. */
+/* Such as the reference or the author. */
 typedef struct
 {
-    Markup rows;
-    size_t counts[SEVERITY_INFO + 1];
-    size_t listed;
-} Findings;
+    const char *name, *value;
+} Fact;
 
-/* How geoprof's own profile was asked for and planned. */
+/* In UTF-8. Any text may be NULL. */
 typedef struct
 {
-    ProfileOptions options;
-    GridOptions grid; /* its area dissolved, as test_against_chance needs it */
-    ProfilePlan plan;
-    Fit fit;
-} Method;
+    const char *title, *marking, *notes;
+    Fact facts[MAX_FACTS];
+    int fact_count;
+} Heading;
 
 typedef struct
 {
-    const char *title; /* may be NULL */
-    Scene scene;       /* with no surface if the series is too thin for one */
-    Findings findings;
-    const Method *method; /* NULL if the surface is the user's own, or there is none */
+    Heading heading;
+    const CaseFile *file;
+    const CaseFindings *findings;
+    EventCaption *captions; /* by ordinal, less one, or NULL. The report gives them numbers. */
+    const Shape *outlines;  /* of the addresses that were measured */
+    Crs crs;
+    Reproject reproject;
 } Report;
-
-FindingSink findings_sink(Findings *findings);
 
 /* It may call the host, so not inside a task. */
 void write_report(Markup *page, const Report *report);

@@ -2,37 +2,29 @@
 
 #include "core/pictures/basemap.h"
 #include "core/pictures/heat.h"
+#include "core/pictures/map_names.h"
 #include "core/pictures/marks.h"
+#include "core/pictures/palette.h"
 
-#define UNSCORED "#e9ecef"
-#define INK "#23272e"
 #define PLATE "fill='#fff' fill-opacity='.88' rx='3'"
+#define TEXT_STYLE "font-family='" FONTS "' font-size='12' fill='" COLOUR_TEXT "'"
+
+/* Labels for a phone are laid out on a map this many times narrower. */
+#define NARROWING 1.8
 
 enum
 {
     LEGEND_HEIGHT = 60,
     NOTE_HEIGHT = 15,
-    MAX_NOTES = 10,
-    SWATCH_WIDTH = 70
+    SWATCH_WIDTH = 70,
+    PAPER_MARGIN = 12,
+    THUMBNAIL_SITES = 150
 };
-
-typedef enum
-{
-    MAP_ALONE,
-    MAP_IN_PAGE,
-    MAP_CLOSE_UP
-} MapKind;
-
-typedef struct
-{
-    Words lines[MAX_NOTES];
-    int count;
-} Notes;
 
 /* The longest of 1, 2 and 5 times a power of ten that fits. Returns the space that it takes. */
 static Box draw_scale_bar(Markup *svg, const View *view)
 {
-    double most = 150 / view->pixels_a_metre;
+    double most = 0.21 * view->width / view->pixels_a_metre;
     double power = pow(10, floor(log10(most)));
     double metres = power * (most >= 5 * power ? 5 : most >= 2 * power ? 2 : 1);
     double length = metres * view->pixels_a_metre;
@@ -40,7 +32,8 @@ static Box draw_scale_bar(Markup *svg, const View *view)
 
     markup_add(svg,
                "<g class='scale'><rect x='8' y='%g' width='%.1f' height='30' " PLATE "/>"
-               "<path d='M16 %gv5h%.1fv-5' fill='none' stroke='" INK "' stroke-width='1.5'/>"
+               "<path d='M16 %gv5h%.1fv-5' fill='none' stroke='" COLOUR_TEXT
+               "' stroke-width='1.5'/>"
                "<text x='%.1f' y='%g' text-anchor='middle'>%s</text></g>",
                top, length + 16, top + 18, length, 16 + length / 2, top + 15,
                length_words(&view->frame, metres).text);
@@ -65,7 +58,7 @@ static double north_angle(const View *view, const Scene *scene)
                   remainder(probes[2].x - probes[0].x, 2 * M_PI)};
     double rise = east.x * (probes[2].y - probes[0].y) - east.y * (probes[1].y - probes[0].y);
     double size = copysign(step / hypot(east.x, east.y), rise);
-    Point north = frame_flatten(&view->frame, (Point){at.x - east.y * size, at.y + east.x * size});
+    Point north = frame_to_page(&view->frame, (Point){at.x - east.y * size, at.y + east.x * size});
 
     return atan2(north.x, north.y) * 180 / M_PI;
 }
@@ -75,16 +68,16 @@ static Box draw_north(Markup *svg, const View *view, const Scene *scene)
     double angle = north_angle(view, scene);
 
     markup_add(svg,
-               "<g class='north' transform='translate(%d 33)'>"
+               "<g class='north' transform='translate(%g 33)'>"
                "<rect x='-18' y='-25' width='36' height='50' " PLATE "/>"
                "<text y='-11' text-anchor='middle' %s</text>"
                "<path transform='translate(0 8) rotate(%.1f)' d='M0-13 7 11 0 6-7 11z'/></g>",
-               MAP_WIDTH - 26, isnan(angle) ? "font-size='10'>grid N" : "font-weight='bold'>N",
+               view->width - 26, isnan(angle) ? "font-size='10'>grid N" : "font-weight='bold'>N",
                isnan(angle) ? 0 : angle);
-    return (Box){MAP_WIDTH - 44, 8, MAP_WIDTH - 8, 58};
+    return (Box){view->width - 44, 8, view->width - 8, 58};
 }
 
-static void draw_shade_legend(Markup *svg)
+static void draw_shade_legend(Markup *svg, const double *levels)
 {
     markup_add(svg,
                "<text y='20'><tspan font-weight='bold'>Hit score:</tspan> the share of the area "
@@ -93,8 +86,8 @@ static void draw_shade_legend(Markup *svg)
         markup_add(svg,
                    "<rect x='%d' y='28' width='%d' height='14' fill='%s'/>"
                    "<text x='%d' y='57' text-anchor='%s'>%g%%</text>",
-                   i * SWATCH_WIDTH, SWATCH_WIDTH, heat_shades[i].colour, (i + 1) * SWATCH_WIDTH,
-                   i + 1 < SHADES ? "middle" : "end", 100 * heat_shades[i].level);
+                   i * SWATCH_WIDTH, SWATCH_WIDTH, shade_colours[i], (i + 1) * SWATCH_WIDTH,
+                   i + 1 < SHADES ? "middle" : "end", i + 1 < SHADES ? 100 * levels[i] : 100);
     markup_add(svg,
                "<rect x='.5' y='28' width='%d' height='14' fill='none' stroke='#999'/>"
                "<text y='57' font-size='10'>first</text>",
@@ -103,7 +96,7 @@ static void draw_shade_legend(Markup *svg)
 
 static void draw_key(Markup *svg, const Scene *scene)
 {
-    static const char *const names[] = {"Event", "ShownPlace", "Best cell", "Not scored"};
+    static const char *const names[] = {"Event", "Place", "Best cell", "Not scored"};
     bool shown[] = {scene->events != NULL, scene->place_count > 0, true, true};
 
     for (int i = 0, slot = 0; i < 4; i++)
@@ -116,7 +109,7 @@ static void draw_key(Markup *svg, const Scene *scene)
             draw_symbol(svg, (Symbol)i, at);
         else
             markup_add(svg,
-                       "<rect x='%g' y='%g' width='12' height='12' fill='" UNSCORED
+                       "<rect x='%g' y='%g' width='12' height='12' fill='" COLOUR_UNSCORED
                        "' stroke='#999'/>",
                        at.x - 6, at.y - 6);
         markup_add(svg, "<text x='%g' y='%g'>%s</text>", at.x + 13, at.y + 4, names[i]);
@@ -124,124 +117,175 @@ static void draw_key(Markup *svg, const Scene *scene)
     }
 }
 
-static void note_if(Notes *notes, bool applies, Words line)
+static void note_if(MapNotes *notes, bool applies, Words line)
 {
     if (applies)
         notes->lines[notes->count++] = line;
 }
 
-static void note_omissions(Notes *notes, const Scene *scene, Omissions omitted)
+static void note_marks(MapNotes *notes, const Marks *marks, bool close_up)
 {
-    note_if(notes, omitted.sites_off_map > 0,
-            words_of("Off the map: %s.", count_words(omitted.sites_off_map, "event site").text));
-    note_if(notes, omitted.places_off_map > 0,
-            words_of("Off the map: %s.", count_words(omitted.places_off_map, "place").text));
-    note_if(notes, omitted.site_stride > 1,
-            words_of("One event site in %zu is drawn.", omitted.site_stride));
-    note_if(notes, scene->ranked_count > scene->place_count,
-            words_of("The best %zu of %s are drawn.", scene->place_count,
-                     count_words(scene->ranked_count, "place").text));
-    note_if(notes, omitted.labels_missing, words_of("There is no room for some labels."));
+    size_t places_off_map = marks->scene->place_count - marks->places_on_map;
+
+    note_if(notes, !close_up && marks->sites_off_map > 0,
+            words_of("Off the map: %s.", count_words(marks->sites_off_map, "event site").text));
+    note_if(notes, !close_up && places_off_map > 0,
+            words_of("Off the map: %s.", count_words(places_off_map, "place").text));
+    note_if(notes, marks->site_stride > 1,
+            words_of("One event site in %zu is drawn.", marks->site_stride));
+    note_if(notes, marks->places_on_map > marks->place_count,
+            words_of("The best %zu of %s on the map are drawn.", marks->place_count,
+                     count_words(marks->places_on_map, "place").text));
 }
 
-static Omissions draw_ground(Markup *svg, const View *view, const Scene *scene, const Point *sites,
-                             Notes *notes)
+static bool draw_zones(Markup *svg, const View *view, const Scene *scene)
 {
-    Markup furniture = {0};
-    Box reserved[2];
+    markup_add(svg, "<rect width='%g' height='%g' fill='%s'/>", view->width, view->height,
+               scene->goes_on ? COLOUR_BEYOND_ZONES : COLOUR_UNSCORED);
+    return scene->start_count > 0 &&
+           draw_heat(svg, view, scene->surface, scene->thresholds, scene->smooth);
+}
 
-    reserved[0] = draw_scale_bar(&furniture, view);
-    reserved[1] = draw_north(&furniture, view, scene);
-    markup_add(svg, "<rect width='%d' height='%g' fill='" UNSCORED "'/>", MAP_WIDTH, view->height);
-    note_if(notes, draw_heat(svg, view, scene->surface),
+static void draw_border(Markup *svg, const View *view)
+{
+    markup_add(svg, "<rect x='.5' y='.5' width='%g' height='%g' fill='none' stroke='#999'/>",
+               view->width - 1, view->height - 1);
+}
+
+/* All that does not change with the size of the labels. */
+static MapNotes draw_ground(Markup *svg, const View *view, const Marks *marks, bool close_up)
+{
+    MapNotes notes = {0};
+
+    note_if(&notes, draw_zones(svg, view, marks->scene),
             words_of("The surface is too intricate to draw in full, so it is sampled."));
-    note_if(notes, draw_basemap(svg, view, &scene->basemap),
+    note_if(&notes, draw_basemap(svg, view, marks->scene->basemap),
             words_of("The base map is too dense to draw in full; its longest lines are shown."));
-    note_if(notes, view->stretched,
+    note_if(&notes, view->stretched,
             words_of("Shapes and the scale are true only at the middle of so wide a map."));
-    markup_add(svg, "%s<rect x='.5' y='.5' width='%d' height='%g' fill='none' stroke='#999'/>",
-               furniture.text, MAP_WIDTH - 1, view->height - 1);
-    host_free(furniture.text);
-    return draw_marks(svg, view, scene, sites, reserved, 2);
+    note_marks(&notes, marks, close_up);
+    draw_minor_marks(svg, view, marks);
+    draw_border(svg, view);
+    return notes;
 }
 
-static void draw_map(Markup *svg, const View *view, const Scene *scene, const Point *sites,
-                     MapKind kind)
+/* False if there was no room for some label. */
+static bool draw_lettering(Markup *svg, const View *view, const Marks *marks)
 {
-    Markup ground = {0};
-    Notes notes = {0};
-    Omissions omitted = draw_ground(&ground, view, scene, sites, &notes);
-    int margin = kind == MAP_ALONE ? 12 : 0;
-    int legend = kind == MAP_CLOSE_UP ? 0 : LEGEND_HEIGHT;
+    const Scene *scene = marks->scene;
+    Sheet sheet = {.svg = svg, .view = view};
+    Point centre = {view->width / 2, view->height / 2};
 
-    if (kind == MAP_CLOSE_UP)
-        omitted.sites_off_map = omitted.places_off_map = 0;
-    note_omissions(&notes, scene, omitted);
-    note_if(&notes, kind == MAP_ALONE,
-            words_of("A profile orders a search. It is not evidence against anyone."));
+    sheet_take(&sheet, draw_scale_bar(svg, view));
+    sheet_take(&sheet, draw_north(svg, view, scene));
 
-    int width = MAP_WIDTH + 2 * margin;
-    double height = view->height + legend + NOTE_HEIGHT * notes.count + 2 * margin + 4;
+    bool all = draw_labelled_marks(&sheet, marks);
 
-    /* The inner svg cuts off what reaches past the map's edge. */
-    markup_add(svg,
-               "<svg %sclass='map' role='img' aria-label='Geographic profile' width='%d' "
-               "height='%g' viewBox='%d %d %d %g' font-family='" FONTS "' font-size='12' fill='" INK
-               "'><rect x='%d' y='%d' width='%d' height='%g' fill='#fff'/>"
-               "<svg class='ground' width='%d' height='%g'>%s</svg>"
-               "<g class='legend' transform='translate(0 %g)'>",
-               kind == MAP_ALONE ? "xmlns='http://www.w3.org/2000/svg' " : "", width, height,
-               -margin, -margin, width, height, -margin, -margin, width, height, MAP_WIDTH,
-               view->height, ground.text, view->height);
-    if (legend > 0)
-    {
-        draw_shade_legend(svg);
-        draw_key(svg, scene);
-    }
-    for (int i = 0; i < notes.count; i++)
-        markup_add(svg, "<text class='note' y='%d' font-size='11' fill='#5a6270'>%s</text>",
-                   legend + NOTE_HEIGHT * (i + 1), notes.lines[i].text);
-    markup_add(svg, "</g></svg>");
-    host_free(ground.text);
+    draw_map_names(&sheet, scene->basemap,
+                   scene->start_count > 0 ? view_point(view, scene->starts[0]) : centre);
+    host_free(sheet.taken);
+    return all;
 }
 
-/* Also gives the events' sites in the surface's frame, to be freed. */
-static View whole_view(const Scene *scene, Point **sites)
+static View whole_view(const Scene *scene)
 {
     size_t count = scene->events ? (size_t)scene->events->site_count : 0;
+    Point *sites = NEW(Point, count);
 
-    *sites = NEW(Point, count);
     for (size_t i = 0; i < count; i++)
     {
-        (*sites)[i] = frame_unwrap(&scene->surface->grid.frame, scene->events->sites[i].at);
+        sites[i] = scene_site(scene, i);
         host_tick_at(i);
     }
-    return view_of(&scene->surface->grid, *sites, count);
-}
 
-void draw_svg(Markup *svg, const Scene *scene)
-{
-    Point *sites = NULL;
-    View view = whole_view(scene, &sites);
+    View view = view_of(&scene->surface->grid, sites, count);
 
-    draw_map(svg, &view, scene, sites, MAP_ALONE);
     host_free(sites);
+    return view;
 }
 
-void draw_page_maps(Markup *map, Markup *close_up, const Scene *scene)
+void draw_svg(Markup *svg, const Scene *scene, const double *levels)
 {
-    Point *sites = NULL;
-    View view = whole_view(scene, &sites);
-    View closer;
+    View view = whole_view(scene);
+    Marks marks = marks_in_view(scene, &view);
+    Markup ground = {0};
+    MapNotes notes = draw_ground(&ground, &view, &marks, false);
 
-    /* Over a wide area the best 5% is too large to enlarge, and the events crowd the best 1%. */
-    if (view_closer(&view, heat_core(scene->surface, 0.05), &closer) ||
-        view_closer(&view, heat_core(scene->surface, 0.01), &closer))
+    note_if(&notes, !draw_lettering(&ground, &view, &marks),
+            words_of("There is no room for some labels."));
+    note_if(&notes, true,
+            words_of("A profile orders a search. It is not evidence against anyone."));
+
+    double width = view.width + 2 * PAPER_MARGIN;
+    double height = view.height + LEGEND_HEIGHT + NOTE_HEIGHT * notes.count + 2 * PAPER_MARGIN + 4;
+
+    /* The inner svg cuts off what reaches past the map's edge. */
+    markup_add(
+        svg,
+        "<svg xmlns='http://www.w3.org/2000/svg' class='map' role='img' "
+        "aria-label='Geographic profile' width='%g' height='%g' viewBox='%d %d %g %g' " TEXT_STYLE
+        "><rect x='%d' y='%d' width='%g' height='%g' fill='#fff'/>"
+        "<svg class='ground' width='%g' height='%g'>%s</svg>"
+        "<g class='legend' transform='translate(0 %g)'>",
+        width, height, -PAPER_MARGIN, -PAPER_MARGIN, width, height, -PAPER_MARGIN, -PAPER_MARGIN,
+        width, height, view.width, view.height, ground.text, view.height);
+    draw_shade_legend(svg, levels);
+    draw_key(svg, scene);
+    for (int i = 0; i < notes.count; i++)
+        markup_add(
+            svg, "<text class='note' y='%d' font-size='11' fill='" COLOUR_QUIET_TEXT "'>%s</text>",
+            LEGEND_HEIGHT + NOTE_HEIGHT * (i + 1), notes.lines[i].text);
+    markup_add(svg, "</g></svg>");
+    host_free(ground.text);
+    host_free(marks.sites);
+}
+
+MapNotes draw_page_map(Markup *page, const Scene *scene, const View *view, bool close_up)
+{
+    View narrow = view_resized(view, view->width / NARROWING);
+    Marks marks = marks_in_view(scene, view);
+
+    markup_add(page,
+               "<svg class='map' role='img' aria-label='%s' viewBox='0 0 %g %g' " TEXT_STYLE
+               "><svg class='ground' width='%g' height='%g'>",
+               close_up ? "Map of the ground around the best place" : "Map of the series",
+               view->width, view->height, view->width, view->height);
+
+    MapNotes notes = draw_ground(page, view, &marks, close_up);
+
+    markup_add(page, "<g class='wide'>");
+    note_if(&notes, !draw_lettering(page, view, &marks),
+            words_of("There is no room for some labels."));
+    markup_add(page, "</g></svg><g class='narrow' display='none' transform='scale(%g)'>",
+               NARROWING);
+    draw_lettering(page, &narrow, &marks);
+    markup_add(page, "</g></svg>");
+    host_free(marks.sites);
+    return notes;
+}
+
+void draw_thumbnail(Markup *page, const Scene *scene, const View *view)
+{
+    size_t sites = (size_t)scene->events->site_count;
+    Point best = view_point(view, scene->starts[0]);
+
+    markup_add(page,
+               "<svg class='thumbnail' role='img' aria-label='Map of part of the series' "
+               "viewBox='0 0 %g %g'>",
+               view->width, view->height);
+    draw_zones(page, view, scene);
+    markup_add(page,
+               "<path stroke='" COLOUR_EVENT "' stroke-width='3.6' stroke-linecap='round' d='");
+    for (size_t i = 0; i < sites; i += sites / THUMBNAIL_SITES + 1)
     {
-        closer.allowance /= 2;
-        draw_map(close_up, &closer, scene, sites, MAP_CLOSE_UP);
-        view.allowance -= (size_t)lesser((double)close_up->length, (double)closer.allowance);
+        Point pixel = view_point(view, scene_site(scene, i));
+
+        if (view_holds(view, pixel))
+            markup_add(page, "M%.1f %.1fh0", pixel.x, pixel.y);
     }
-    draw_map(map, &view, scene, sites, MAP_IN_PAGE);
-    host_free(sites);
+    markup_add(page, "'/>");
+    if (view_holds(view, best))
+        draw_symbol(page, SYMBOL_PEAK, best);
+    draw_border(page, view);
+    markup_add(page, "</svg>");
 }

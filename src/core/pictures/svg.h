@@ -1,22 +1,40 @@
 /*
- * A scene as an SVG map with its legend, scale bar and north, of under 900 kB whatever it holds.
- * It has no script, link, id or style sheet, so any number of maps can stand in one page.
+ * A scene as an SVG map with its scale bar and north. It has no script, link, id or style sheet, so
+ * any number of maps can stand in one page.
  */
 #ifndef GEOPROF_SVG_H
 #define GEOPROF_SVG_H
 
-#include "core/pictures/markup.h"
 #include "core/pictures/scene.h"
+#include "core/pictures/view.h"
 
 #define FONTS "Helvetica,Arial,sans-serif"
 
-/* A document of its own, with a word of caution. */
-void draw_svg(Markup *svg, const Scene *scene);
+enum
+{
+    MAX_MAP_NOTES = 10
+};
+
+/* Sentences on what a map leaves out. */
+typedef struct
+{
+    Words lines[MAX_MAP_NOTES];
+    int count;
+} MapNotes;
 
 /*
- * For an HTML page, and a surface with data: the map, and a closer look at its best ground if that
- * is small. Otherwise `close_up` stays empty. Together they are within the same limit.
+ * A document of its own, of under 1 MB whatever the scene holds: the whole surface, a legend of
+ * hit scores and a word of caution. `levels` are the highest hit scores of all but the last shade.
  */
-void draw_page_maps(Markup *map, Markup *close_up, const Scene *scene);
+void draw_svg(Markup *svg, const Scene *scene, const double *levels);
+
+/*
+ * For an HTML page, with no legend. Labels are laid out twice, for the classes `wide` and `narrow`,
+ * so that a style sheet can keep them readable on a phone. A close-up notes nothing off its edge.
+ */
+MapNotes draw_page_map(Markup *page, const Scene *scene, const View *view, bool close_up);
+
+/* A small map of only the zones, the sites and the best place. */
+void draw_thumbnail(Markup *page, const Scene *scene, const View *view);
 
 #endif

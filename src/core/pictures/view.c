@@ -2,8 +2,6 @@
 
 #define LEAST_HEIGHT 300
 #define MOST_HEIGHT 600
-#define CLOSE_UP_HEIGHT 400
-#define LEAST_ZOOM 1.8
 #define MARGIN 16
 #define TOLERANCE 0.2 /* pixels that a path may stray */
 #define QUARTER_EARTH 1e7
@@ -34,7 +32,7 @@ static Box flat_extent(const Frame *frame, Box box)
         Point probes[] = {{x, box.bottom}, {x, box.top}, {box.left, y}, {box.right, y}};
 
         for (int side = 0; side < 4; side++)
-            flat = box_with(flat, frame_flatten(frame, probes[side]));
+            flat = box_with(flat, frame_to_page(frame, probes[side]));
     }
     return flat;
 }
@@ -50,6 +48,7 @@ static void fit_view(View *view, Box flat, double most_height)
     double height = greater(flat.top - flat.bottom, 1e-200);
 
     view->middle = box_middle(flat);
+    view->width = MAP_WIDTH;
     view->pixels_a_metre =
         lesser((MAP_WIDTH - 2 * MARGIN) / width, (most_height - 2 * MARGIN) / height);
     view->height = round(greater(height * view->pixels_a_metre + 2 * MARGIN, LEAST_HEIGHT));
@@ -72,7 +71,7 @@ View view_of(const Grid *grid, const Point *points, size_t count)
 
     for (size_t i = 0; i < count; i++)
     {
-        Point flat = frame_flatten(&view.frame, points[i]);
+        Point flat = frame_to_page(&view.frame, points[i]);
 
         if (greater(fabs(flat.x - middle.x), fabs(flat.y - middle.y)) <= reach)
             shown = box_with(shown, flat);
@@ -83,38 +82,49 @@ View view_of(const Grid *grid, const Point *points, size_t count)
     return view;
 }
 
-bool view_closer(const View *whole, Box box, View *closer)
+View view_around(const Grid *grid, Box box, double height)
 {
-    /* Near a pole, a page's corners say little about the longitudes that it shows. */
-    if (whole->frame.turn > 0 && whole->window.right - whole->window.left > whole->frame.turn / 8)
-        return false;
-    *closer = *whole;
-    fit_view(closer, flat_extent(&whole->frame, box), CLOSE_UP_HEIGHT);
+    View view = view_of(grid, NULL, 0);
 
-    Point half = {0.55 * MAP_WIDTH / closer->pixels_a_metre,
-                  0.55 * closer->height / closer->pixels_a_metre};
+    fit_view(&view, flat_extent(&view.frame, box), height);
+    view.height = height;
+    /* Near a pole, a page's corners say little about the longitudes that it shows. */
+    if (view.frame.turn > 0 && box.right - box.left > view.frame.turn / 8)
+        return view;
+
+    Point half = {0.55 * view.width / view.pixels_a_metre, 0.55 * height / view.pixels_a_metre};
 
     for (int across = -1; across <= 1; across++)
         for (int up = -1; up <= 1; up++)
-            box = box_with(
-                box, frame_unflatten(&whole->frame, (Point){closer->middle.x + across * half.x,
-                                                            closer->middle.y + up * half.y}));
-    closer->window = box;
-    return closer->pixels_a_metre >= LEAST_ZOOM * whole->pixels_a_metre;
+            box =
+                box_with(box, frame_from_page(&view.frame, (Point){view.middle.x + across * half.x,
+                                                                   view.middle.y + up * half.y}));
+    view.window = box;
+    return view;
+}
+
+View view_resized(const View *view, double width)
+{
+    View resized = *view;
+
+    resized.width = width;
+    resized.height *= width / view->width;
+    resized.pixels_a_metre *= width / view->width;
+    return resized;
 }
 
 Point view_point(const View *view, Point point)
 {
-    Point flat = frame_flatten(&view->frame, point);
+    Point flat = frame_to_page(&view->frame, point);
 
     return (Point){
-        clamped(MAP_WIDTH / 2.0 + (flat.x - view->middle.x) * view->pixels_a_metre, -1e12, 1e12),
+        clamped(view->width / 2 + (flat.x - view->middle.x) * view->pixels_a_metre, -1e12, 1e12),
         clamped(view->height / 2 - (flat.y - view->middle.y) * view->pixels_a_metre, -1e12, 1e12)};
 }
 
 static double pixels_outside(const View *view, Point pixel)
 {
-    return greater(greater(greater(-pixel.x, pixel.x - MAP_WIDTH), 0),
+    return greater(greater(greater(-pixel.x, pixel.x - view->width), 0),
                    greater(-pixel.y, pixel.y - view->height));
 }
 
@@ -194,19 +204,26 @@ static Point between(Point from, Point to, double share)
     return (Point){from.x + (to.x - from.x) * share, from.y + (to.y - from.y) * share};
 }
 
-static void pen_segment(Pen *pen, Point from, Point to)
+bool view_clip(const View *view, Point *from, Point *to)
 {
+    Point start = *from;
     double first = 0;
     double last = 1;
 
-    if (pen->clips)
-    {
-        clip_axis(from.x, to.x, MAP_WIDTH, &first, &last);
-        clip_axis(from.y, to.y, pen->view->height, &first, &last);
-    }
-    if (first <= last)
-        pen_draw(pen, between(from, to, first), between(from, to, last));
-    if (first > last || last < 1)
+    clip_axis(from->x, to->x, view->width, &first, &last);
+    clip_axis(from->y, to->y, view->height, &first, &last);
+    *from = between(start, *to, first);
+    *to = between(start, *to, last);
+    return first <= last;
+}
+
+static void pen_segment(Pen *pen, Point from, Point to)
+{
+    bool leaves = pen->clips && !view_holds(pen->view, to);
+
+    if (!pen->clips || view_clip(pen->view, &from, &to))
+        pen_draw(pen, from, to);
+    if (leaves)
         pen_lift(pen);
 }
 

@@ -11,7 +11,7 @@
 enum
 {
     MAP_WIDTH = 720,
-    DETAIL_BYTES = 660000, /* what one page may spend on heat and base maps */
+    DETAIL_BYTES = 660000, /* what a map that stands alone may spend on heat and base map */
     PATH_STEPS = 4         /* paths are in whole quarters of a pixel, which keeps them short */
 };
 
@@ -22,22 +22,28 @@ typedef struct
     Frame frame;
     Point middle; /* of the map, in the frame's flat metres */
     double pixels_a_metre;
-    double height;
+    double width, height;
     bool stretched;   /* too much of the earth for true shapes: plain coordinates are drawn */
     Box window;       /* holds all of the grid that shows, in its own coordinates */
-    size_t allowance; /* this map's part of DETAIL_BYTES */
+    size_t allowance; /* bytes for heat and base map */
 } View;
 
 /* Shows the whole grid, and those of `points` that are near it. */
 View view_of(const Grid *grid, const Point *points, size_t count);
 
-/* Zooms in on `box`. False if it is not much smaller than what `whole` shows. */
-bool view_closer(const View *whole, Box box, View *closer);
+/* Shows `box` and what lies around it, on a map of this height. */
+View view_around(const Grid *grid, Box box, double height);
+
+/* The same ground on a map of another width. */
+View view_resized(const View *view, double width);
 
 Point view_point(const View *view, Point point);
 
 /* Whether a page point is on the map. */
 bool view_holds(const View *view, Point pixel);
+
+/* Cuts a segment between page points to its part on the map. False if it has none. */
+bool view_clip(const View *view, Point *from, Point *to);
 
 /* Adds path data for a ring that lies on the map. */
 void path_ring(Markup *path, const View *view, const Point *points, size_t count);

@@ -1,19 +1,14 @@
 /*
  * The report's test against chance, with a histogram of the random series for each statistic.
  */
-#include "core/pictures/panels.h"
-
-#include "core/studies/significance.h"
-
-#define SIGNIFICANT 0.05
+#include "core/pictures/report_parts.h"
 
 enum
 {
     BINS = 32,
     PLOT_WIDTH = 340,
     PLOT_TOP = 20,
-    PLOT_BASE = 96,
-    LEAST_RUNS = 99
+    PLOT_BASE = 96
 };
 
 /* A raw score means nothing to a reader, so it is shown against the random series' mean. */
@@ -57,7 +52,7 @@ static void draw_bars(Markup *page, const ChanceTest *test, int runs, Range rang
 
         if (counts[bin] > 0)
             markup_add(page,
-                       "<rect x='%.1f' y='%.1f' width='%.1f' height='%.1f' fill='#b4bcc6'>"
+                       "<rect x='%.1f' y='%.1f' width='%.1f' height='%.1f' fill='" COLOUR_BAR "'>"
                        "<title>%d</title></rect>",
                        (double)PLOT_WIDTH * bin / BINS + 0.5, PLOT_BASE - height,
                        (double)PLOT_WIDTH / BINS - 1, height, counts[bin]);
@@ -73,18 +68,18 @@ static void draw_histogram(Markup *page, const Frame *frame, Statistic statistic
 
     markup_add(page,
                "<svg class='histogram' role='img' aria-label='Histogram of the random series' "
-               "viewBox='0 0 %d %d' font-size='11' fill='#5a6270'>",
+               "viewBox='0 0 %d %d' font-size='11' fill='" COLOUR_QUIET_TEXT "'>",
                PLOT_WIDTH, PLOT_BASE + 18);
     draw_bars(page, test, runs, range);
     markup_add(page,
-               "<path d='M0 %dh%d' stroke='#5a6270'/><text y='%d'>%s</text>"
+               "<path d='M0 %dh%d' stroke='" COLOUR_QUIET_TEXT "'/><text y='%d'>%s</text>"
                "<text x='%d' y='%d' text-anchor='end'>%s</text>",
                PLOT_BASE, PLOT_WIDTH, PLOT_BASE + 14,
                value_words(frame, statistic, test, range.low).text, PLOT_WIDTH, PLOT_BASE + 14,
                value_words(frame, statistic, test, range.high).text);
     markup_add(page,
-               "<path d='M%.1f 4V%d' stroke='#8c2981' stroke-width='2'/>"
-               "<text x='%.1f' y='13' text-anchor='%s' fill='#8c2981' font-weight='bold'>"
+               "<path d='M%.1f 4V%d' stroke='" COLOUR_ACCENT "' stroke-width='2'/>"
+               "<text x='%.1f' y='13' text-anchor='%s' fill='" COLOUR_ACCENT "' font-weight='bold'>"
                "this series: %s</text></svg>",
                at, PLOT_BASE, right ? at - 5 : at + 5, right ? "end" : "start",
                value_words(frame, statistic, test, test->observed).text);
@@ -112,33 +107,33 @@ static void add_figure(Markup *page, const Frame *frame, Statistic statistic,
                verdict(statistic, test), test->p_value);
 }
 
-void panel_chance(Markup *page, const Scene *scene, const Method *method)
+void write_chance(Markup *page, const Report *report)
 {
-    const Events *events = scene->events;
-    double affordable = PANEL_BUDGET / profile_cost(events, &method->plan);
-    ChanceOptions options = {.runs =
-                                 (int)clamped(floor(affordable / 100) * 100 - 1, 0, DEFAULT_RUNS)};
-    ChanceTest tests[STATISTIC_COUNT];
+    const Robustness *robustness = &report->file->robustness;
+    const Statistic shown[] = {STATISTIC_PEAK_SCORE, STATISTIC_MNND};
+    bool background = report->file->request->background != NULL;
 
-    /* With no area, every scatter of two sites is the series itself or its mirror image. */
-    if (events->site_count < 3)
+    if (robustness->chance == STUDY_NOT_POSSIBLE)
         return;
-    panel_begin(page, "chance", "Test against chance",
-                "The series is compared with random ones, in grey. A small p means that random "
-                "sites seldom look like these; it is not the chance that the profile is right, and "
-                "homes and targets cluster whoever the offender is.");
-    if (options.runs < LEAST_RUNS)
+    begin_section(page, "chance", "Test against chance",
+                  "The series is compared with random ones, in grey. A small p means that random "
+                  "sites seldom look like these. It is not the chance that the map is right.");
+    if (robustness->chance == STUDY_TOO_SLOW)
     {
-        panel_leave_out(page, "geoprof_significance");
+        leave_out(page);
         return;
     }
-    test_against_chance(&method->fit, &method->plan.map, &method->grid, &options, tests);
     markup_add(page, "<div class='pair'>");
-    add_figure(page, &events->frame, STATISTIC_PEAK_SCORE, &tests[STATISTIC_PEAK_SCORE],
-               options.runs);
-    add_figure(page, &events->frame, STATISTIC_MNND, &tests[STATISTIC_MNND], options.runs);
-    markup_add(page,
-               "</div><p class='aside'>%d random series of %s, scattered over %s.</p></section>",
-               options.runs, count_words((size_t)events->site_count, "site").text,
-               method->grid.area ? "the given area" : "the same rectangle as the real ones");
+    for (int i = 0; i < 2; i++)
+        if (robustness->tests[shown[i]].samples)
+            add_figure(page, report_frame(report), shown[i], &robustness->tests[shown[i]],
+                       robustness->runs);
+        else
+            markup_add(page, "<figure><h3>Best score</h3><p class='aside'>Left out, because this "
+                             "model would take long to fit to so many series.</p></figure>");
+    markup_add(page, "</div><p class='aside'>%d random series of %s, %s.</p></section>",
+               robustness->runs, count_words((size_t)robustness->chance_sites, "site").text,
+               background ? "drawn from the places where an event could have been recorded"
+                          : "scattered over the same rectangle as the real ones. Targets cluster "
+                            "whoever the offender is, and this test does not allow for that");
 }
