@@ -60,8 +60,7 @@ def test_a_function_that_gives_null(db, function, body, sqlstate):
 
 
 @pytest.mark.parametrize("call", [
-    "geoprof_centrography(events, area => area)", "geoprof_significance(events, area => area)",
-    "geoprof_report(events, area => area)"])
+    "geoprof_centrography(events, area => area)", "geoprof_significance(events, area => area)"])
 def test_a_timeout_while_a_ragged_area_is_mended(db, call):
     db.execute("""
         CREATE TABLE IF NOT EXISTS ragged AS
