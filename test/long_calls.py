@@ -38,6 +38,9 @@ CASES = [
     ("backtest", "geoprof_backtest('SELECT * FROM solved')", "small"),
     ("mixture", "geoprof_mixture(events[1:2000])", "large"),
     ("network", "geoprof_network_surface(events[1:3000], 'TABLE lattice', 300)", "large"),
+    ("when", "geoprof_when(dated)", "timed"),
+    ("near_repeat", "geoprof_near_repeat(dated, '{30}', '{7}', 99999)", "timed"),
+    ("suspects", "geoprof_suspects(events[1:5000], events, '{\"kind\": \"rossmo\"}')", "large"),
     ("report", "geoprof_report(events)", "large")]
 CALLS = {name: f"SELECT count(result) FROM (SELECT {call} FROM {table} OFFSET 0) AS q(result)"
          for name, call, table in CASES}
@@ -55,6 +58,11 @@ def make_inputs(db):
         FROM generate_series(1, 500000);
         INSERT INTO noise SELECT geoprof_surface(events[1:50000], 20, 4, 4, cells => 4000000)
         FROM large;
+        CREATE TABLE timed (dated geoprof_event[]);
+        ALTER TABLE timed ALTER dated SET STORAGE EXTERNAL;
+        INSERT INTO timed
+        SELECT array_agg(geoprof_event(p, i, timestamp '2020-01-01' + i * interval '3 minutes'))
+        FROM large, unnest(events) WITH ORDINALITY AS e(p, i);
         CREATE TABLE small AS SELECT events[1:30] FROM large;
         CREATE TABLE journeys (journeys geometry[]);
         ALTER TABLE journeys ALTER journeys SET STORAGE EXTERNAL;

@@ -166,6 +166,18 @@ def read_csv(name):
     return np.genfromtxt(DATA / name, delimiter=",", names=True, dtype=None, encoding="utf-8")
 
 
+def best_ground(raster, square_metres):
+    """The fewest best cells that cover this much of a plane."""
+    scores = np.sort(raster.scores[~np.isnan(raster.scores)])[::-1]
+    cells = square_metres / raster.cell_width / raster.cell_height
+    return raster.scores >= scores[int(np.ceil(cells)) - 1]
+
+
+def peak_of(raster):
+    row, column = np.unravel_index(np.nanargmax(raster.scores), raster.scores.shape)
+    return np.array([raster.xs[column], raster.ys[row]])
+
+
 def plane_distances(event, xs, ys, metric):
     across, up = np.abs(xs - event[0])[np.newaxis], np.abs(ys - event[1])[:, np.newaxis]
     if metric == "euclidean":

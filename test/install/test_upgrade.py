@@ -7,12 +7,16 @@ import shutil
 
 import pytest
 
+from catalog import public_functions
+
 NEXT = "999.0.0"
 ADDITION = """
-CREATE FUNCTION geoprof_next(events geometry[]) RETURNS float8 RETURN 2 * geoprof_buffer(events);
+CREATE OR REPLACE FUNCTION geoprof_next(events geometry[]) RETURNS float8
+RETURN 2 * geoprof_buffer(events);
 COMMENT ON FUNCTION geoprof_next IS 'new in the next release';
 """
-CHANGE = "ALTER FUNCTION geoprof_buffer COST 501;\n"
+CHANGE = "ALTER FUNCTION geoprof_buffer(geometry[], text) COST 501;\n"
+REMOVAL = "DROP FUNCTION IF EXISTS geoprof_decay_at;\n"
 
 USER_VIEWS = """
 CREATE VIEW plan AS
@@ -46,7 +50,7 @@ WHERE deptype = 'e' AND extname = 'geoprof'
 @pytest.fixture
 def release_next(run, clone, stage, version, tmp_path):
     """Installs every release so far, then the next one with a given upgrade script."""
-    def release(upgrade):
+    def release(upgrade="", without=None):
         tree = shutil.copytree(clone, tmp_path / "next")
         run("make", "install", f"DESTDIR={stage}", cwd=tree)
         (control,) = stage.rglob("geoprof.control")
@@ -56,7 +60,8 @@ def release_next(run, clone, stage, version, tmp_path):
 
         (tree / control.name).write_text(control.read_text().replace(version, NEXT))
         (tree / "sql/install/98-next.sql").write_text(ADDITION + CHANGE)
-        (tree / "sql/upgrade").mkdir(exist_ok=True)
+        if without:
+            (tree / "sql/install" / without).unlink()
         (tree / f"sql/upgrade/{version}--{NEXT}.sql").write_text(upgrade)
         run("make", "install", f"DESTDIR={stage}", cwd=tree)
         return {version} | {script.parent.name
@@ -72,7 +77,7 @@ def differences(db, other):
 
 
 def test_upgraded_database_equals_a_fresh_one(release_next, new_db):
-    releases = release_next(ADDITION + CHANGE)
+    releases = release_next()
     fresh = new_db(NEXT)
     fresh.execute(USER_VIEWS)
     for release in releases:
@@ -88,15 +93,31 @@ def test_upgraded_database_equals_a_fresh_one(release_next, new_db):
             assert old.rows(query) == fresh.rows(query) != []
 
 
+def test_views_on_every_released_function_stay_and_work(release_next, new_db, version):
+    for release in release_next() - {version}:
+        db = new_db(release)
+        functions = public_functions(db)
+        for number, function in enumerate(functions):
+            db.execute(f"CREATE VIEW view_{number} AS {function.query()}")
+        db.execute("ALTER EXTENSION geoprof UPDATE TO %s", version)
+        assert len(functions) > 60
+        for number, function in enumerate(functions):
+            if function.writes:
+                assert db.row(f"TABLE view_{number}") == (1, 0, 0, 0)
+            else:
+                assert db.rows(f"TABLE view_{number}") == db.rows(function.query()) != []
+
+
 def test_incomplete_upgrade_script_is_noticed(release_next, new_db, version):
-    release_next(ADDITION)
+    release_next(REMOVAL, without="60-decay.sql")
     old = new_db(version)
     old.execute("ALTER EXTENSION geoprof UPDATE")
-    assert differences(old, new_db(NEXT)) == ["function geoprof_buffer(geometry[],text)"]
+    assert differences(old, new_db(NEXT)) == [
+        "function geoprof_fit_decay(double precision[],text)"]
 
 
 def test_upgrade_refuses_a_planted_type(release_next, new_db, version):
-    release_next(ADDITION + CHANGE)
+    release_next()
     db = new_db(version)
     db.execute("""DROP EXTENSION geoprof; CREATE SCHEMA own;
                   CREATE EXTENSION geoprof VERSION %s SCHEMA own; CREATE TABLE own.geometry ()""",

@@ -3,19 +3,9 @@
 import numpy as np
 import pytest
 
-from support import points
+from support import best_ground, peak_of, points
 
 GRID = "b => 200, area => ST_Buffer(ST_Point(0, 0), 2500), cell_size => 50"
-
-
-def best_share(raster, level):
-    scores = np.sort(raster.scores[~np.isnan(raster.scores)])[::-1]
-    return raster.scores >= scores[int(np.ceil(level * len(scores))) - 1]
-
-
-def peak(raster):
-    row, column = np.unravel_index(np.nanargmax(raster.scores), raster.scores.shape)
-    return np.array([raster.xs[column], raster.ys[row]])
 
 
 def series(count, heaviest):
@@ -42,12 +32,13 @@ def test_rows_and_stability_equal_separate_profiles(db, count, curve, heaviest):
     full = db.raster(call("geoprof_surface", events, weights, options))
     parts = [db.raster(call("geoprof_surface", np.delete(events, i, 0), np.delete(weights, i),
                             options)) for i in range(count)]
-    best = best_share(full, 0.05)
-    zones = [best_share(part, 0.05) for part in parts]
+    size = 0.05 * db.value(f"SELECT ST_Area(geoprof_area({points(events)}, 200))")
+    best, zones = best_ground(full, size), [best_ground(part, size) for part in parts]
 
     rows = db.rows("SELECT * FROM " + call("geoprof_jackknife", events, weights, options))
     assert np.array(rows) == pytest.approx(np.array([
-        (i + 1, np.hypot(*(peak(part) - peak(full))), (zone & best).sum() / (zone | best).sum())
+        (i + 1, np.hypot(*(peak_of(part) - peak_of(full))),
+         (zone & best).sum() / (zone | best).sum())
         for i, (part, zone) in enumerate(zip(parts, zones))]), abs=1e-9)
 
     shares = db.raster(call("geoprof_stability", events, weights, options)).scores

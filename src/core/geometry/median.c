@@ -18,7 +18,7 @@ typedef struct
     Point *at;
     double *weights;
     size_t count;
-} WeightedPoints;
+} MedianPoints;
 
 /* The total distance at one place, and its derivatives. */
 typedef struct
@@ -32,7 +32,7 @@ typedef struct
 } Reading;
 
 /* The weighted median of x * along.x + y * along.y; the middle of a tied range. */
-static double median_along(const WeightedPoints *cloud, Point along)
+static double median_along(const MedianPoints *cloud, Point along)
 {
     Keyed *order = NEW(Keyed, cloud->count);
     long double below = 0;
@@ -59,7 +59,7 @@ static double median_along(const WeightedPoints *cloud, Point along)
     return median;
 }
 
-static Reading read_at(const WeightedPoints *cloud, Point at)
+static Reading read_at(const MedianPoints *cloud, Point at)
 {
     Reading reading = {.at = at};
     double least = INFINITY;
@@ -95,14 +95,13 @@ static Reading read_at(const WeightedPoints *cloud, Point at)
     return reading;
 }
 
-static Reading read_moved(const WeightedPoints *cloud, const Reading *from, Point step,
-                          double share)
+static Reading read_moved(const MedianPoints *cloud, const Reading *from, Point step, double share)
 {
     return read_at(cloud, (Point){from->at.x + share * step.x, from->at.y + share * step.y});
 }
 
 /* Newton's step where it does better than Weiszfeld's, which always descends but can crawl. */
-static Reading descend(const WeightedPoints *cloud, const Reading *from)
+static Reading descend(const MedianPoints *cloud, const Reading *from)
 {
     Point pull = from->pull;
     /* Vardi and Zhang (2000): a site under the iterate holds it back by its weight. */
@@ -123,7 +122,7 @@ static Reading descend(const WeightedPoints *cloud, const Reading *from)
 }
 
 /* On a line the problem is one-dimensional, and may have a range of answers. */
-static bool median_on_line(const WeightedPoints *cloud, Point *median)
+static bool median_on_line(const MedianPoints *cloud, Point *median)
 {
     Point start = cloud->at[0];
     Point along = {0, 0};
@@ -155,7 +154,7 @@ static bool median_on_line(const WeightedPoints *cloud, Point *median)
     return true;
 }
 
-static Point geometric_median(const WeightedPoints *cloud)
+static Point geometric_median(const MedianPoints *cloud)
 {
     Point median = {0, 0};
 
@@ -186,7 +185,7 @@ static Point geometric_median(const WeightedPoints *cloud)
 }
 
 /* Over the earth, flattening is true only from its own centre, so that moves to the answer. */
-static Point euclidean_center(const Events *events, WeightedPoints *cloud)
+static Point euclidean_center(const Events *events, MedianPoints *cloud)
 {
     Point center = sites_median_center(&events->frame, events->sites, events->site_count, NULL);
 
@@ -213,7 +212,7 @@ static Point euclidean_center(const Events *events, WeightedPoints *cloud)
 }
 
 /* Chebyshev distance is Manhattan distance along the diagonals. */
-static Point chebyshev_center(const Frame *frame, const WeightedPoints *cloud)
+static Point chebyshev_center(const Frame *frame, const MedianPoints *cloud)
 {
     double rising = median_along(cloud, (Point){frame->x_metres, frame->y_metres});
     double falling = median_along(cloud, (Point){frame->x_metres, -frame->y_metres});
@@ -225,7 +224,7 @@ static Point chebyshev_center(const Frame *frame, const WeightedPoints *cloud)
 Point center_of_minimum_distance(const Events *events, Metric metric)
 {
     size_t count = (size_t)events->site_count;
-    WeightedPoints cloud = {NEW(Point, count), NEW(double, count), count};
+    MedianPoints cloud = {NEW(Point, count), NEW(double, count), count};
     long double total = 0;
     Point center;
 

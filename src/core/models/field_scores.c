@@ -47,7 +47,12 @@ void field_log_scores(Field field, const Frame *frame, Combine combine, const Po
     else
         engine_at_places(&field, frame, places, count, log_scores);
     for (size_t i = 0; i < count; i++)
-        log_scores[i] =
-            (combine == COMBINE_SUM ? log(log_scores[i]) : log_scores[i]) + scaling.log_gain;
+    {
+        if (combine == COMBINE_SUM)
+            log_scores[i] = log_scores[i] < FAINT_WIDE_SUM && !field.widths
+                                ? field_log_sum(&field, frame, places[i])
+                                : log(log_scores[i]);
+        log_scores[i] += scaling.log_gain;
+    }
     host_free((void *)field.sources);
 }

@@ -48,7 +48,7 @@ typedef struct
     ZoneChoice zone;
     atomic_int profiles;
     atomic_int *steps; /* how many more zones hold each cell than the cell before it */
-} Tally;
+} ZoneTally;
 
 static Keyed *by_point_and_weight(const Events *events)
 {
@@ -288,7 +288,7 @@ Influence *jackknife_influences(const Fit *fit, const Map *map, ZoneChoice zone)
 /* Counts only after its last allocation, so a task that is run again never counts twice. */
 static void tally_zone(const Jackknife *jackknife, int index, const Surface *profile)
 {
-    Tally *tally = jackknife->reading;
+    ZoneTally *tally = jackknife->reading;
     int count = jackknife->twins[index].count;
     Runs runs = band_runs(profile, best_of(profile, tally->zone));
 
@@ -307,7 +307,7 @@ bool jackknife_stability(const Fit *fit, const Map *map, ZoneChoice zone, Surfac
 {
     size_t cells = grid_cells(&map->grid);
     Jackknife jackknife = jackknife_new(fit, map);
-    Tally tally = {zone, 0, NEW_ZEROED(atomic_int, cells + 1)};
+    ZoneTally tally = {zone, 0, NEW_ZEROED(atomic_int, cells + 1)};
 
     read_all(&jackknife, tally_zone, &tally);
 

@@ -20,10 +20,10 @@
 
 typedef struct
 {
-    Span *spans; /* by event, as observed */
+    ExactWindow *windows; /* by event, as observed */
     int count;
     bool plain; /* a gap is always the difference of two starts */
-    ClosePairs pairs;
+    BandedPairs pairs;
     int distance_bands;
     BandEdges gaps; /* in microseconds */
     int runs;
@@ -74,7 +74,7 @@ static Point *number_events(const DatedEvents *dated, KnoxTest *test)
     Point *places = NEW(Point, test->count);
     bool whole_days = dated->items[0].window.whole_days;
 
-    test->spans = NEW(Span, test->count);
+    test->windows = NEW(ExactWindow, test->count);
     for (int i = 0, event = 0; i < dated->count; i++)
     {
         const DatedEvent *item = &dated->items[order[i].index];
@@ -84,9 +84,9 @@ static Point *number_events(const DatedEvents *dated, KnoxTest *test)
         for (int left = (int)item->event->weight; left > 0; left--, event++)
         {
             places[event] = item->event->at;
-            test->spans[event] =
-                (Span){microseconds_of(window.start), microseconds_of(window_close(window)),
-                       window.whole_days ? MICROSECONDS_A_DAY : 0};
+            test->windows[event] =
+                (ExactWindow){microseconds_of(window.start), microseconds_of(window_close(window)),
+                              window.whole_days ? MICROSECONDS_A_DAY : 0};
             host_tick_at((size_t)event);
         }
     }
@@ -95,7 +95,8 @@ static Point *number_events(const DatedEvents *dated, KnoxTest *test)
 }
 
 /* Adds the pairs of the crowded sites to one deal's counts. */
-static void count_crowds(const KnoxTest *test, const Span *dealt, int deal, DealtTimes *within)
+static void count_crowds(const KnoxTest *test, const ExactWindow *dealt, int deal,
+                         DealtTimes *within)
 {
     size_t done[MAX_BANDS] = {0};
 
@@ -104,8 +105,8 @@ static void count_crowds(const KnoxTest *test, const Span *dealt, int deal, Deal
         if (site_size(&test->pairs, site) < CROWDED)
             continue;
 
-        SortedSpans crowd =
-            sorted_spans(dealt + test->pairs.starts[site], site_size(&test->pairs, site));
+        SortedWindows crowd =
+            sorted_windows(dealt + test->pairs.starts[site], site_size(&test->pairs, site));
 
         for (int gap = 0; gap < test->gaps.count; gap++)
             within[gap][deal] += count_sorted_gaps(&crowd, &crowd, test->gaps.edges[gap]);
@@ -118,26 +119,26 @@ static void count_crowds(const KnoxTest *test, const Span *dealt, int deal, Deal
                    near->items[done[band] + (size_t)count].one == site)
                 count++;
 
-            Span *spans = NEW(Span, count);
+            ExactWindow *windows = NEW(ExactWindow, count);
 
             for (int i = 0; i < count; i++)
-                spans[i] = dealt[near->items[done[band]++].other];
+                windows[i] = dealt[near->items[done[band]++].other];
 
-            SortedSpans others = sorted_spans(spans, count);
+            SortedWindows others = sorted_windows(windows, count);
 
             for (int gap = 0; count > 0 && gap < test->gaps.count; gap++)
                 within[band * test->gaps.count + gap][deal] +=
                     count_sorted_gaps(&crowd, &others, test->gaps.edges[gap]);
-            sorted_spans_free(&others);
-            host_free(spans);
+            sorted_windows_free(&others);
+            host_free(windows);
         }
-        sorted_spans_free(&crowd);
+        sorted_windows_free(&crowd);
         host_tick();
     }
 }
 
 /* Fisher and Yates's shuffle, as it copies. */
-static void deal_times(const KnoxTest *test, int run, Span *dealt)
+static void deal_times(const KnoxTest *test, int run, ExactWindow *dealt)
 {
     Random random = random_stream(test->seed, (uint64_t)run);
 
@@ -145,8 +146,8 @@ static void deal_times(const KnoxTest *test, int run, Span *dealt)
     {
         int other = random_below(&random, i + 1);
 
-        dealt[i] = other == i ? test->spans[i] : dealt[other];
-        dealt[other] = test->spans[i];
+        dealt[i] = other == i ? test->windows[i] : dealt[other];
+        dealt[other] = test->windows[i];
         host_tick_at((size_t)i);
     }
 }
@@ -156,8 +157,8 @@ static DealtTimes *count_cells(const KnoxTest *test, int first)
 {
     int cells = test->distance_bands * test->gaps.count;
     DealtTimes *within = NEW_ZEROED(DealtTimes, cells);
-    Span *shuffled = NEW(Span, test->count);
-    const Span *dealt = first < 0 ? test->spans : shuffled;
+    ExactWindow *shuffled = NEW(ExactWindow, test->count);
+    const ExactWindow *dealt = first < 0 ? test->windows : shuffled;
     Deals deals = {NEW(DealtTimes, test->count), test->plain ? NULL : NEW(DealtTimes, test->count),
                    test->plain ? NULL : NEW(DealtTimes, test->count)};
 
@@ -209,7 +210,7 @@ static void run_deals(void *context, int task)
 
 static void expect(const KnoxTest *test)
 {
-    SortedSpans all = sorted_spans(test->spans, test->count);
+    SortedWindows all = sorted_windows(test->windows, test->count);
     double pairs = test->count * (test->count - 1.0) / 2;
     double shorter = 0;
 
@@ -222,7 +223,7 @@ static void expect(const KnoxTest *test)
                 pairs > 0 ? test->pairs.bands[band].count * (within - shorter) / pairs : 0;
         shorter = within;
     }
-    sorted_spans_free(&all);
+    sorted_windows_free(&all);
 }
 
 KnoxCell *knox_table(const DatedEvents *dated, BandEdges metres, BandEdges days, int runs,
@@ -241,7 +242,7 @@ KnoxCell *knox_table(const DatedEvents *dated, BandEdges metres, BandEdges days,
 
     for (int i = 0; i < days.count; i++)
         gaps[i] = microseconds_of(days.edges[i]);
-    test.pairs = close_pairs(&dated->events->frame, places, test.count, metres);
+    test.pairs = banded_pairs(&dated->events->frame, places, test.count, metres);
     host_free(places);
 
     double steps = runs * (test.pairs.steps + STEPS_A_DEALT_TIME * test.count);

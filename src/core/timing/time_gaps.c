@@ -64,7 +64,8 @@ void count_listed_gaps(const Deals *deals, const EventPairs *pairs, BandEdges ga
     }
 }
 
-static double *sorted_ends(const Span *spans, int count, bool whole_days, bool closes, int *kept)
+static double *sorted_ends(const ExactWindow *windows, int count, bool whole_days, bool closes,
+                           int *kept)
 {
     double *ends = NEW(double, count);
     Keyed *order = NEW(Keyed, count);
@@ -72,8 +73,8 @@ static double *sorted_ends(const Span *spans, int count, bool whole_days, bool c
     *kept = 0;
     for (int i = 0; i < count; i++)
     {
-        if ((spans[i].slack > 0) == whole_days)
-            order[(*kept)++] = (Keyed){closes ? spans[i].close : spans[i].start, 0};
+        if ((windows[i].slack > 0) == whole_days)
+            order[(*kept)++] = (Keyed){closes ? windows[i].close : windows[i].start, 0};
         host_tick_at((size_t)i);
     }
     sort_keyed(order, (size_t)*kept);
@@ -83,19 +84,19 @@ static double *sorted_ends(const Span *spans, int count, bool whole_days, bool c
     return ends;
 }
 
-SortedSpans sorted_spans(const Span *spans, int count)
+SortedWindows sorted_windows(const ExactWindow *windows, int count)
 {
-    SortedSpans sorted;
+    SortedWindows sorted;
 
     for (int whole = 0; whole < 2; whole++)
     {
-        sorted.starts[whole] = sorted_ends(spans, count, whole, false, &sorted.counts[whole]);
-        sorted.closes[whole] = sorted_ends(spans, count, whole, true, &sorted.counts[whole]);
+        sorted.starts[whole] = sorted_ends(windows, count, whole, false, &sorted.counts[whole]);
+        sorted.closes[whole] = sorted_ends(windows, count, whole, true, &sorted.counts[whole]);
     }
     return sorted;
 }
 
-void sorted_spans_free(SortedSpans *sorted)
+void sorted_windows_free(SortedWindows *sorted)
 {
     for (int whole = 1; whole >= 0; whole--)
     {
@@ -104,8 +105,9 @@ void sorted_spans_free(SortedSpans *sorted)
     }
 }
 
-/* The pairs in which a span of `later` starts more than `gap` after one of `earlier` has closed. */
-static double count_beyond(const SortedSpans *earlier, const SortedSpans *later, double gap)
+/* The pairs in which a window of `later` starts more than `gap` after one of `earlier` has closed.
+ */
+static double count_beyond(const SortedWindows *earlier, const SortedWindows *later, double gap)
 {
     double beyond = 0;
 
@@ -127,7 +129,7 @@ static double count_beyond(const SortedSpans *earlier, const SortedSpans *later,
     return beyond;
 }
 
-double count_sorted_gaps(const SortedSpans *one, const SortedSpans *other, double gap)
+double count_sorted_gaps(const SortedWindows *one, const SortedWindows *other, double gap)
 {
     double count = one->counts[0] + one->counts[1];
 

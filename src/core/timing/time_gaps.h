@@ -1,11 +1,11 @@
 /*
  * Private to Knox's test: counts the pairs of events whose times are within each of some gaps.
- * Times and gaps are whole microseconds. The gap between two spans is that of window_gap.
+ * Times and gaps are whole microseconds. The gap between two windows is that of window_gap.
  */
 #ifndef GEOPROF_TIME_GAPS_H
 #define GEOPROF_TIME_GAPS_H
 
-#include "core/timing/close_pairs.h"
+#include "core/timing/distance_bands.h"
 
 enum
 {
@@ -15,10 +15,10 @@ enum
 typedef struct
 {
     double start, close;
-    double slack; /* a day for whole days, which is added to a gap between two such spans */
-} Span;
+    double slack; /* a day for whole days, which is added to a gap between two such windows */
+} ExactWindow;
 
-/* One event's span in each deal. */
+/* One event's window in each deal. */
 typedef double DealtTimes[DEALS];
 
 typedef struct
@@ -31,18 +31,18 @@ typedef struct
 void count_listed_gaps(const Deals *deals, const EventPairs *pairs, BandEdges gaps,
                        DealtTimes *within);
 
-/* Starts and closes in order, for the spans with hours and for those of whole days. */
+/* Starts and closes in order, for the windows with hours and for those of whole days. */
 typedef struct
 {
     double *starts[2], *closes[2];
     int counts[2];
-} SortedSpans;
+} SortedWindows;
 
-SortedSpans sorted_spans(const Span *spans, int count);
-void sorted_spans_free(SortedSpans *sorted);
+SortedWindows sorted_windows(const ExactWindow *windows, int count);
+void sorted_windows_free(SortedWindows *sorted);
 
 /* The pairs of one from each with a gap of at most `gap`. With `other` the same, those within it.
  */
-double count_sorted_gaps(const SortedSpans *one, const SortedSpans *other, double gap);
+double count_sorted_gaps(const SortedWindows *one, const SortedWindows *other, double gap);
 
 #endif

@@ -3,8 +3,8 @@
  * Events are numbered site by site. The pairs of a crowded site are too many to list, so it keeps
  * only who is near it.
  */
-#ifndef GEOPROF_CLOSE_PAIRS_H
-#define GEOPROF_CLOSE_PAIRS_H
+#ifndef GEOPROF_DISTANCE_BANDS_H
+#define GEOPROF_DISTANCE_BANDS_H
 
 #include "core/timing/knox.h"
 
@@ -41,11 +41,11 @@ typedef struct
     int sites;
     DistanceBand *bands;
     double steps; /* the work of one run, in listed pairs */
-} ClosePairs;
+} BandedPairs;
 
-ClosePairs close_pairs(const Frame *frame, const Point *places, int count, BandEdges metres);
+BandedPairs banded_pairs(const Frame *frame, const Point *places, int count, BandEdges metres);
 
-static inline int site_size(const ClosePairs *pairs, int site)
+static inline int site_size(const BandedPairs *pairs, int site)
 {
     return pairs->starts[site + 1] - pairs->starts[site];
 }

@@ -1,4 +1,4 @@
-#include "core/timing/close_pairs.h"
+#include "core/timing/distance_bands.h"
 
 #include "core/geometry/neighbours.h"
 #include "core/host/host.h"
@@ -15,11 +15,11 @@ enum
 
 typedef struct
 {
-    ClosePairs pairs;
+    BandedPairs pairs;
     BandEdges metres;
     int site; /* whose neighbours are being visited */
     double listed;
-} PairSearch;
+} BandSearch;
 
 static void require_listable(double pairs)
 {
@@ -39,7 +39,7 @@ static void add_pair(EventPairs *pairs, int one, int other)
 /* Of two sites, the crowded one takes their pairs, and otherwise the first. */
 static void pair_sites(void *context, Neighbour near)
 {
-    PairSearch *search = context;
+    BandSearch *search = context;
     const int *starts = search->pairs.starts;
     int site = search->site;
     int size = site_size(&search->pairs, site);
@@ -64,11 +64,11 @@ static void pair_sites(void *context, Neighbour near)
     }
 }
 
-ClosePairs close_pairs(const Frame *frame, const Point *places, int count, BandEdges metres)
+BandedPairs banded_pairs(const Frame *frame, const Point *places, int count, BandEdges metres)
 {
-    PairSearch search = {
+    BandSearch search = {
         {NEW(int, count + 1), 0, NEW_ZEROED(DistanceBand, metres.count), 0}, metres, 0, 0};
-    ClosePairs *pairs = &search.pairs;
+    BandedPairs *pairs = &search.pairs;
     Point *sites = NEW(Point, count);
     double reach = metres.edges[metres.count - 1];
     double sampled = 0;
