@@ -81,6 +81,11 @@ SQL_FUNCTION(geoprof_next_date)
                   "after cannot be infinite");
     if (!arg_dated_events(fcinfo, &events, &dated) || !fit_gaps(&dated, &model))
         return rows_result(&rows);
+    if (model.far_ordinal > 0)
+        host_remark(REMARK_WARNING,
+                    "Check its year. If it is the latest event, the windows start from it.",
+                    "%s is dated far from the others, so the gap to it was not used",
+                    event_name(&events, model.far_ordinal).text);
     for (int i = 0; i < count; i++)
     {
         DateWindow window = next_date_window(&model, levels[i], after);

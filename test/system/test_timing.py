@@ -123,6 +123,13 @@ def test_a_routine_gets_a_narrow_window_and_no_window_is_in_the_past(db):
     assert all(late <= row.earliest < row.latest for row in rows) and len(rows) == 2
 
 
+def test_a_default_date_does_not_widen_the_windows(db):
+    times = [(MONDAY + timedelta(day), None) for day in (0, 3, 11, 12, 20, 31)]
+    clean, dirty = (db.rows(f"SELECT * FROM geoprof_next_date({events_of(db, given)})")
+                    for given in (times, times + [(datetime(1900, 1, 1), None)]))
+    assert dirty == clean and "(id 7)" in db.notices[-1]
+
+
 def gaps_between(times):
     start, close, whole = (np.array(values) for values in zip(*(
         ((a - MONDAY).total_seconds(), (close_of(a, b) - MONDAY).total_seconds(),

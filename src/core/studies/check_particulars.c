@@ -3,19 +3,10 @@
  */
 #include "core/studies/check_findings.h"
 
-#include "core/host/host.h"
-#include "core/host/sort.h"
-
-/* A mistyped year moves an event by about this much, or more. */
-#define FAR_DAYS 300
-#define FAR_SPREADS 10
+#include "core/geometry/ids.h"
+#include "core/timing/dated_events.h"
 
 #define DAYS_A_YEAR 365.25
-
-enum
-{
-    LEAST_DATED = 4
-};
 
 static bool is_judged(const RawSeries *series, int index)
 {
@@ -34,63 +25,18 @@ void refuse_reversed_times(const RawSeries *series, FindingSink sink)
                         finding_name(series->particulars, i + 1).text);
 }
 
-/* FNV-1a, cut to the bits that a double holds. */
-static double hash_of(const char *text)
-{
-    uint64_t hash = 14695981039346656037U;
-
-    for (; *text; text++)
-        hash = (hash ^ (unsigned char)*text) * 1099511628211U;
-    return (double)(hash >> 11);
-}
-
-/* For each element, the ordinal of the first with the same id, or 0 if it is that one. */
-static int *find_repeated_ids(const RawSeries *series)
-{
-    const Particulars *all = series->particulars;
-    Keyed *order = NEW(Keyed, series->element_count);
-    int *firsts = NEW_ZEROED(int, series->element_count);
-    size_t count = 0;
-
-    for (int i = 0; i < series->element_count; i++)
-        if (is_judged(series, i) && all[i].id)
-            order[count++] = (Keyed){hash_of(all[i].id), (size_t)i};
-    sort_keyed(order, count);
-    for (size_t start = 0, i = 1; i < count; i++)
-    {
-        start = order[i].key == order[start].key ? start : i;
-
-        size_t same = start;
-
-        while (strcmp(all[order[same].index].id, all[order[i].index].id) != 0)
-            same++;
-        if (same < i)
-            firsts[order[i].index] = (int)order[same].index + 1;
-        host_tick_at(i);
-    }
-    host_free(order);
-    return firsts;
-}
-
 static void warn_of_repeated_ids(const RawSeries *series, FindingSink sink)
 {
-    int *firsts = find_repeated_ids(series);
+    int *firsts = first_with_id(series->particulars, series->element_count);
 
     for (int i = 0; i < series->element_count; i++)
-        if (is_judged(series, i) && firsts[i] > 0)
+        if (is_judged(series, i) && firsts[i] != i && is_judged(series, firsts[i]))
             add_finding(sink, SEVERITY_WARNING, "repeated_id", i + 1,
                         "Event %s has the same id as event %d, and both count. If a join has "
                         "repeated the row, keep one with DISTINCT ON.",
-                        finding_name(series->particulars, i + 1).text, firsts[i]);
+                        finding_name(series->particulars, i + 1).text, firsts[i] + 1);
     host_free(firsts);
 }
-
-/* The dated events' median time, and their median distance from it, in days. */
-typedef struct
-{
-    size_t count;
-    double middle, spread;
-} Period;
 
 static bool has_sound_time(const RawSeries *series, int index)
 {
@@ -98,37 +44,29 @@ static bool has_sound_time(const RawSeries *series, int index)
            window_is_known(time_window(series->particulars, index + 1));
 }
 
-static Period period_of(const RawSeries *series)
+static UsualPeriod period_of(const RawSeries *series)
 {
     double *days = NEW(double, series->element_count);
-    Period period = {0};
+    size_t count = 0;
 
     for (int i = 0; i < series->element_count; i++)
         if (has_sound_time(series, i))
-            days[period.count++] = time_window(series->particulars, i + 1).start;
-    if (period.count > 0)
-    {
-        period.middle = select_median(days, period.count);
-        for (size_t i = 0; i < period.count; i++)
-        {
-            days[i] = fabs(days[i] - period.middle);
-            host_tick_at(i);
-        }
-        period.spread = select_median(days, period.count);
-    }
+            days[count++] = time_window(series->particulars, i + 1).start;
+
+    UsualPeriod period = usual_period(days, count);
+
     host_free(days);
     return period;
 }
 
-static void warn_if_far_in_time(const RawSeries *series, int ordinal, Period period,
+static void warn_if_far_in_time(const RawSeries *series, int ordinal, UsualPeriod period,
                                 FindingSink sink)
 {
     TimeWindow window = time_window(series->particulars, ordinal);
     double early = period.middle - window.start;
     double late = window.end - period.middle;
 
-    if (period.count >= LEAST_DATED &&
-        greater(early, late) > greater(FAR_DAYS, FAR_SPREADS * period.spread))
+    if (greater(early, late) > period.reach)
         add_finding(sink, SEVERITY_WARNING, "far_time", ordinal,
                     "Event %s is dated %.1f years %s the middle of the series. Check its year, and "
                     "that it is not a default date.",
@@ -142,7 +80,7 @@ void warn_of_particulars(const RawSeries *series, FindingSink sink)
         return;
     warn_of_repeated_ids(series, sink);
 
-    Period period = period_of(series);
+    UsualPeriod period = period_of(series);
 
     for (int i = 0; period.count > 0 && i < series->element_count; i++)
         if (has_sound_time(series, i))

@@ -1,6 +1,17 @@
 #include "core/timing/dated_events.h"
 
-#include "core/host/host.h"
+#include "core/host/sort.h"
+
+/* A mistyped year moves an event by about this much, or more. */
+#define FAR_DAYS 300
+
+/* In median distances from the median. */
+#define FAR_SPREADS 10
+
+enum
+{
+    LEAST_DATED = 4
+};
 
 DatedEvents dated_events(const Events *events)
 {
@@ -30,4 +41,20 @@ void remark_on_undated(const DatedEvents *dated)
                 "skipped %d of %d events for having no time, the first being %s",
                 events->count - dated->count, events->count,
                 element_name(events->particulars, events->items[first].ordinal, NULL).text);
+}
+
+UsualPeriod usual_period(double *starts, size_t count)
+{
+    if (count < LEAST_DATED)
+        return (UsualPeriod){count, 0, INFINITY};
+
+    double middle = select_median(starts, count);
+
+    for (size_t i = 0; i < count; i++)
+    {
+        starts[i] = fabs(starts[i] - middle);
+        host_tick_at(i);
+    }
+    return (UsualPeriod){count, middle,
+                         greater(FAR_DAYS, FAR_SPREADS * select_median(starts, count))};
 }

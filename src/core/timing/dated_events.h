@@ -29,6 +29,16 @@ DatedEvents dated_events(const Events *events);
 /* Raises a notice if any event was left out for having no time. */
 void remark_on_undated(const DatedEvents *dated);
 
+/* An event that is more than `reach` days from the middle probably has a wrong date. */
+typedef struct
+{
+    size_t count;
+    double middle, reach;
+} UsualPeriod;
+
+/* From the events' starts, which it overwrites. */
+UsualPeriod usual_period(double *starts, size_t count);
+
 static inline double microseconds_of(double days)
 {
     return rint(days * MICROSECONDS_A_DAY);

@@ -55,7 +55,7 @@ static void weigh_shapes(GapModel *model, const double *gaps)
     }
 }
 
-/* The middle of each event's window, in order. */
+/* The middle of each event's window, in order, with its index. */
 static Keyed *sorted_times(const DatedEvents *dated, bool whole_days)
 {
     Keyed *times = NEW(Keyed, dated->count);
@@ -65,19 +65,58 @@ static Keyed *sorted_times(const DatedEvents *dated, bool whole_days)
         TimeWindow window = dated->items[i].window;
         double middle = (window.start + window_close(window)) / 2;
 
-        times[i] = (Keyed){whole_days ? floor(middle) : middle, 0};
+        times[i] = (Keyed){whole_days ? floor(middle) : middle, (size_t)i};
         host_tick_at((size_t)i);
     }
     sort_keyed(times, (size_t)dated->count);
     return times;
 }
 
+static UsualPeriod period_of_times(const Keyed *times, size_t count)
+{
+    double *days = NEW(double, count);
+
+    for (size_t i = 0; i < count; i++)
+        days[i] = times[i].key;
+
+    UsualPeriod period = usual_period(days, count);
+
+    host_free(days);
+    return period;
+}
+
+/* The recent gaps above 0. That between the usual period and a date far from it tells no rhythm. */
+static void collect_gaps(const DatedEvents *dated, const Keyed *times, GapModel *model,
+                         double *gaps)
+{
+    UsualPeriod period = period_of_times(times, (size_t)dated->count);
+    int zeros = 0;
+
+    for (int i = dated->count - 1; i > 0 && model->gaps + zeros < RECENT_GAPS; i--)
+    {
+        double gap = times[i].key - times[i - 1].key;
+        Keyed outer = times[i].key - period.middle > period.middle - times[i - 1].key
+                          ? times[i]
+                          : times[i - 1];
+
+        if (gap > period.reach / 2 && fabs(outer.key - period.middle) > period.reach)
+            model->far_ordinal =
+                model->far_ordinal ? model->far_ordinal : dated->items[outer.index].event->ordinal;
+        else if (gap < SHORTEST_WAIT / 2)
+            zeros++;
+        else /* a gap of d whole days stands for a wait between d - 1 and d */
+            gaps[model->gaps++] = gap - (model->whole_days ? 0.5 : 0);
+    }
+    if (model->whole_days)
+        model->same_day =
+            (zeros + PRIOR_GAPS * PRIOR_SAME_DAY) / (model->gaps + zeros + PRIOR_GAPS);
+}
+
 bool fit_gaps(const DatedEvents *dated, GapModel *model)
 {
-    int count = dated->count - 1 < RECENT_GAPS ? dated->count - 1 : RECENT_GAPS;
     double gaps[RECENT_GAPS] = {USUAL_GAP};
 
-    if (count < 1)
+    if (dated->count < 2)
         return false;
     *model = (GapModel){.whole_days = true};
     for (int i = 0; i < dated->count; i++)
@@ -85,13 +124,7 @@ bool fit_gaps(const DatedEvents *dated, GapModel *model)
 
     Keyed *times = sorted_times(dated, model->whole_days);
 
-    /* A gap of d whole days stands for a wait between d - 1 and d. */
-    for (int i = dated->count - count; i < dated->count; i++)
-        if (times[i].key - times[i - 1].key > SHORTEST_WAIT / 2)
-            gaps[model->gaps++] = times[i].key - times[i - 1].key - (model->whole_days ? 0.5 : 0);
-    if (model->whole_days)
-        model->same_day =
-            (count - model->gaps + PRIOR_GAPS * PRIOR_SAME_DAY) / (count + PRIOR_GAPS);
+    collect_gaps(dated, times, model, gaps);
     model->gaps += model->gaps == 0;
     model->last = times[dated->count - 1].key;
     host_free(times);

@@ -26,6 +26,7 @@ typedef struct
     bool whole_days; /* no event has hours */
     double same_day; /* the chance of a gap of 0 */
     int gaps;        /* above 0 */
+    int far_ordinal; /* of an event whose date is so far from the rest that its gap was not used */
     double longest;
     double log_weights[GAP_SHAPES];
     double power_sums[GAP_SHAPES]; /* of gap / longest */

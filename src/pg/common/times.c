@@ -18,11 +18,10 @@ double days_of_timestamp(Timestamp time)
 
 Timestamp timestamp_of_days(double days)
 {
-    double seconds = round(days * SECS_PER_DAY);
+    double seconds = clamped(round(days * SECS_PER_DAY), (double)MIN_TIMESTAMP / 1e6,
+                             (double)END_TIMESTAMP / 1e6 - 1);
 
-    if (seconds < (double)MIN_TIMESTAMP / 1e6)
-        return DT_NOBEGIN;
-    return seconds < (double)END_TIMESTAMP / 1e6 ? (Timestamp)seconds * USECS_PER_SEC : DT_NOEND;
+    return (Timestamp)seconds * USECS_PER_SEC;
 }
 
 static bool is_plain_time_type(Oid type)

@@ -12,7 +12,7 @@
 /* Infinite for an infinite time. */
 double days_of_timestamp(Timestamp time);
 
-/* To the nearest second, and infinite beyond the type's range. */
+/* To the nearest second, and within the type's range. */
 Timestamp timestamp_of_days(double days);
 
 /* Whether a type is date, timestamp or timestamptz, or a domain over one. */
