@@ -6,6 +6,26 @@
 #include "pg/common/model_reader.h"
 #include "pg/common/rows.h"
 
+enum
+{
+    AHEAD = 8
+};
+
+/* Rows come by rank, so waiting for each one's text would take longer than all the scoring. */
+static const Person *fetch_person(const People *people, int index, const Particulars *all,
+                                  const Datum *geometries)
+{
+    int soon = people->items[Min(index + AHEAD, people->count - 1)].best;
+    int later = people->items[Min(index + 2 * AHEAD, people->count - 1)].best;
+
+    __builtin_prefetch(&all[later]);
+    __builtin_prefetch(&geometries[later]);
+    __builtin_prefetch(all[soon].id);
+    __builtin_prefetch(all[soon].label);
+    __builtin_prefetch(DatumGetPointer(geometries[soon]));
+    return &people->items[index];
+}
+
 SQL_FUNCTION(geoprof_suspects)
 {
     Rows rows = rows_begin(fcinfo);
@@ -29,7 +49,7 @@ SQL_FUNCTION(geoprof_suspects)
 
     for (int i = 0; i < people.count; i++)
     {
-        const Person *person = &people.items[i];
+        const Person *person = fetch_person(&people, i, book.particulars, geometries);
 
         row_text(&rows, book.particulars[person->best].id);
         row_int(&rows, person->rank);

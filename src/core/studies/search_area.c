@@ -24,7 +24,8 @@ enum
     MOST_LEVELS = 40,
     MOST_DOUBLINGS = 24,
     EDGE_PROBES = 64,
-    MOST_PROBES = 1024
+    MOST_PROBES = 1024,
+    NEARBY_SAMPLES = 8
 };
 
 typedef struct
@@ -228,14 +229,23 @@ static void choose_probes(GroundSamples *ground, Point best_place)
     fit_log_scores(ground->fit, ground->probes, (size_t)ground->probe_count, ground->probe_scores);
 }
 
-/* `totals` are running totals over the sorted samples. A place takes at least the best sample's. */
-static double area_above(const GroundSamples *ground, const double *totals, double log_score)
+/*
+ * The last sample that scores at least as high, or else the best one. Places often come in order,
+ * so the search starts from the last answer.
+ */
+static size_t last_sample_above(const GroundSamples *ground, size_t last, double log_score)
 {
-    size_t last = 0;
+    size_t span = ground->count - last < NEARBY_SAMPLES ? ground->count - last : NEARBY_SAMPLES;
 
-    for (size_t span = ground->count; span > 1; span -= span / 2)
+    if (ground->samples[last].key > -log_score ||
+        ground->samples[last + span - 1].key <= -log_score)
+    {
+        last = 0;
+        span = ground->count;
+    }
+    for (; span > 1; span -= span / 2)
         last += ground->samples[last + span / 2].key <= -log_score ? span / 2 : 0;
-    return totals[last];
+    return last;
 }
 
 double *search_areas(const Fit *fit, const Point *places, const double *log_scores, size_t count)
@@ -271,10 +281,10 @@ double *search_areas(const Fit *fit, const Point *places, const double *log_scor
 
     for (size_t i = 0; i < ground->count; i++)
         totals[i] = (i > 0 ? totals[i - 1] : 0) + ground->areas[ground->samples[i].index];
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0, last = 0; i < count; i++)
     {
         if (isfinite(log_scores[i]))
-            areas[i] = area_above(ground, totals, log_scores[i]);
+            areas[i] = totals[last = last_sample_above(ground, last, log_scores[i])];
         host_tick_at(i);
     }
     host_free(totals);

@@ -9,7 +9,8 @@
 
 enum
 {
-    PEOPLE_A_TASK = 4096
+    PEOPLE_A_TASK = 4096,
+    AHEAD = 16
 };
 
 /* From `from` up to, but not including, `to`. */
@@ -180,6 +181,8 @@ People rank_people(AddressBook *book)
     {
         double key = order[i].key;
 
+        if (i + AHEAD < given.count)
+            __builtin_prefetch(&given.items[order[i + AHEAD].index]);
         ranked.items[i] = given.items[order[i].index];
         ranked.items[i].rank = i > 0 && key == order[i - 1].key ? ranked.items[i - 1].rank : i + 1;
         ranked.items[i].score = isinf(key)     ? (double)NAN
@@ -192,6 +195,15 @@ People rank_people(AddressBook *book)
     return ranked;
 }
 
+/* In order of rank the addresses lie anywhere in memory, so each is fetched ahead of its turn. */
+static const Address *best_address(const AddressBook *book, const Person *people, int count,
+                                   int index)
+{
+    if (index + AHEAD < count)
+        __builtin_prefetch(&book->items[people[index + AHEAD].best]);
+    return &book->items[people[index].best];
+}
+
 double *people_search_areas(const AddressBook *book, const People *people, int count,
                             const Fit *fit)
 {
@@ -200,7 +212,7 @@ double *people_search_areas(const AddressBook *book, const People *people, int c
 
     for (int i = 0; i < count; i++)
     {
-        const Address *best = &book->items[people->items[i].best];
+        const Address *best = best_address(book, people->items, count, i);
 
         places[i] = best->at;
         scores[i] = best->state == ADDRESS_COUNTS ? best->log_density : (double)NAN;
@@ -229,7 +241,7 @@ static void find_nearest_sites(void *context, int task)
 
     for (int i = task * PEOPLE_A_TASK; i < search->count && i < (task + 1) * PEOPLE_A_TASK; i++)
     {
-        const Address *best = &search->book->items[search->people[i].best];
+        const Address *best = best_address(search->book, search->people, search->count, i);
         Neighbour nearest = {.distance = NAN};
 
         if (best->state != ADDRESS_UNPLACED)
