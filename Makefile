@@ -56,9 +56,10 @@ $(BUILD)/include/xlocale.h:
 INSTALL_PARTS = $(sort $(wildcard sql/install/*.sql))
 
 # The directory is listed so that removing a part rebuilds the script too.
+# A fresh install has nothing of its own to replace.
 $(GEOPROF_SQL): sql/install $(INSTALL_PARTS)
 	@mkdir -p $(@D)
-	cat $(filter %.sql,$^) > $@
+	sed 's/CREATE OR REPLACE /CREATE /' $(INSTALL_PARTS) > $@
 
 # An upgrade is the install's guard and its own steps. The last one then replays the install.
 $(BUILD)/geoprof--%.sql: sql/upgrade/%.sql $(GEOPROF_SQL)

@@ -69,6 +69,7 @@ def test_archive_meets_the_pgxn_meta_spec(archive, version):
 
 def test_deb(run, clone, stage, check_main_job, tmp_path):
     deb = run("scripts/deb", cwd=clone)
+    run("lintian", "--allow-root", "--fail-on", "error", deb)
 
     # Given a copy of the system's package list, dpkg checks dependencies but changes nothing.
     shutil.copy("/var/lib/dpkg/status", tmp_path)

@@ -116,6 +116,13 @@ def test_incomplete_upgrade_script_is_noticed(release_next, new_db, version):
         "function geoprof_fit_decay(double precision[],text)"]
 
 
+def test_upgrade_adopts_no_planted_function(release_next, new_db, version):
+    release_next()
+    db = new_db(version)
+    db.execute("CREATE FUNCTION geoprof_next(events geometry[]) RETURNS float8 RETURN 1")
+    assert "not a member" in db.error("ALTER EXTENSION geoprof UPDATE").message_primary
+
+
 def test_upgrade_refuses_a_planted_type(release_next, new_db, version):
     release_next()
     db = new_db(version)

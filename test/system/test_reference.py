@@ -1,6 +1,8 @@
 """The manual names every function, argument and result column, and its links lead somewhere."""
 
 import re
+import shutil
+import subprocess
 
 from catalog import public_functions
 from support import ROOT
@@ -23,6 +25,15 @@ def test_each_function_is_described_on_its_page(db):
                     for word in [function.name, *function.names, *result_columns(db, function)]
                     if not re.search(rf"\b{word}\b", text)]
     assert not missing, missing
+
+
+def test_the_signatures_are_those_of_the_catalog(db, tmp_path):
+    """If this fails, run scripts/with-server scripts/signatures.py."""
+    page = shutil.copy(DOCS / "reference.md", tmp_path / "reference.md")
+    subprocess.run([ROOT / "scripts/signatures.py", page], check=True)
+    assert page.read_text() == (DOCS / "reference.md").read_text()
+    assert len(re.findall(r"^    (?:aggregate )?\w+\(", page.read_text(), re.M)) == len(
+        public_functions(db))
 
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
