@@ -85,7 +85,7 @@ static Curve random_decay(Random *random, double cell)
     double *distances = NEW(double, 5);
     Curve curve = {.kind = (CurveKind)(1 + random_below(random, CURVE_STUDENT)),
                    .scale = cell * log_between(random, 2, 300),
-                   .f = between(random, 0.5, 6),
+                   .f = random_below(random, 3) ? between(random, 0.5, 6) : 2,
                    .knots = 5,
                    .distances = distances,
                    .values = values};

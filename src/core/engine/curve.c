@@ -5,6 +5,9 @@
 /* Where a curve depends on distance at all, it is a cone at its source: this much rough a metre. */
 #define CONE 2.6
 
+/* The same for the poles of a plain Student curve, which lie a width off the ground. */
+#define PLAIN_STUDENT_POLE 4.5
+
 enum
 {
     PIECE = 256,
@@ -204,8 +207,7 @@ KERNEL void squared_kernel(const Curve *curve, bool logarithms, double near, dou
     /* Two curves are plain powers of the squared distance, which saves its root. */
     bool student = curve->kind == CURVE_STUDENT;
 
-    /* The Bayes model's usual kernel needs no logarithm. */
-    if (student && !logarithms && curve->f == 2 && fabs(curve->log_gain) < 700)
+    if (is_plain_student(curve) && !logarithms && fabs(curve->log_gain) < 700)
     {
         double factor = 1 / (curve->scale * curve->scale);
         double gain = vector_exp(curve->log_gain);
@@ -340,7 +342,9 @@ double curve_roughness(const Curve *curve, bool logarithms, double near, double 
     case CURVE_TABLE:
         return table_roughness(curve, near, far);
     case CURVE_STUDENT:
-        return (logarithms ? CONE + curve->f / 10 : greater(2 * curve->f, 1.2) + 2) /
+        return (logarithms                ? CONE + curve->f / 10
+                : is_plain_student(curve) ? PLAIN_STUDENT_POLE
+                                          : greater(2 * curve->f, 1.2) + 2) /
                sqrt(near * near + scale * scale);
     }
     return INFINITY;

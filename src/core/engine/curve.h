@@ -33,6 +33,12 @@ typedef struct
     bool straight_lines;     /* it was fitted to such distances, so they are its default metric */
 } Curve;
 
+/* The Bayes model's usual kernel, which takes one division and no logarithm. */
+static inline bool is_plain_student(const Curve *curve)
+{
+    return curve->kind == CURVE_STUDENT && curve->f == 2;
+}
+
 /* Rossmo (2000), Geographic Profiling. */
 Curve curve_rossmo(double b, double f, double g);
 

@@ -37,6 +37,30 @@ void student_sums(const FieldSource *sources, int count, double width, const Pla
     sum_students(sources, count, width, places, sums);
 }
 
+KERNEL void curve_kernel(const Curve *curve, FieldSource source, double width,
+                         const PlaceBlock *restrict places, double *restrict sums)
+{
+    double narrowness = 1 / (width * width);
+    double values[BLOCK_PLACES];
+
+    for (int i = 0; i < places->count; i++)
+        values[i] = squared_gap(source.at, (Point){places->x[i], places->y[i]}) * narrowness;
+    curve_apply_squared(curve, false, 0, values, (size_t)places->count);
+    for (int i = 0; i < places->count; i++)
+        sums[i] += source.weight * values[i];
+}
+
+VECTOR_FUNCTION(add_curve, curve_kernel,
+                (const Curve *curve, FieldSource source, double width, const PlaceBlock *places,
+                 double *sums),
+                (curve, source, width, places, sums))
+
+void add_curve_at_places(const Curve *curve, FieldSource source, double width,
+                         const PlaceBlock *places, double *sums)
+{
+    add_curve(curve, source, width, places, sums);
+}
+
 KERNEL void raise_kernel(double *values, size_t count, double power, double log_gain)
 {
     for (size_t i = 0; i < count; i++)

@@ -22,6 +22,10 @@ typedef struct
 void student_sums(const FieldSource *sources, int count, double width, const PlaceBlock *places,
                   double *sums);
 
+/* Adds to each place's sum the source's weight times the curve at distance / width. */
+void add_curve_at_places(const Curve *curve, FieldSource source, double width,
+                         const PlaceBlock *places, double *sums);
+
 /* Replaces each value, which is not negative, with value^power * exp(log_gain). */
 void raise_values(double *values, size_t count, double power, double log_gain);
 

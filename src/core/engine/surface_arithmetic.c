@@ -144,12 +144,31 @@ void surface_add_exponential(Surface *surface, const Surface *logarithms, double
                   piece_at(surface, first));
 }
 
+KERNEL void power_kernel(float *restrict sums, float *restrict values, float power, float octaves,
+                         size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        values[i] = quick_log2(values[i] > 1e-30F ? values[i] : 1e-30F, power) + octaves;
+    for (size_t i = 0; i < count; i++)
+        sums[i] += values[i] > -100 ? quick_exp2(values[i]) : 0;
+}
+
+VECTOR_FUNCTION(add_narrow_powers, power_kernel,
+                (float *sums, float *values, float power, float octaves, size_t count),
+                (sums, values, power, octaves, count))
+
 void surface_add_power(Surface *surface, Surface *values, double power, double offset)
 {
     for (size_t first = 0; first < grid_cells(&surface->grid); first += PIECE)
     {
         size_t count = piece_at(surface, first);
 
+        if (surface->narrow)
+        {
+            add_narrow_powers(surface->narrow + first, values->narrow + first, (float)power,
+                              (float)(offset * M_LOG2E), count);
+            continue;
+        }
         raise_values(values->wide + first, count, power, offset);
         for (size_t i = first; i < first + count; i++)
             surface->wide[i] += values->wide[i];

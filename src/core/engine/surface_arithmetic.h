@@ -18,7 +18,8 @@ void surface_exponentiate(Surface *surface, double offset);
 /* Adds exp(logarithm + offset) to each cell. Both surfaces are wide, and on one grid. */
 void surface_add_exponential(Surface *surface, const Surface *logarithms, double offset);
 
-/* Adds value^power * exp(offset) to each cell, and spoils `values`. Both are wide, on one grid. */
+/* Adds value^power * exp(offset) to each cell, and spoils `values`. They share a grid and a type.
+ */
 void surface_add_power(Surface *surface, Surface *values, double power, double offset);
 
 /* Writes `marker` in the cells with no data. */

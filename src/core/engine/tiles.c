@@ -10,6 +10,7 @@
 
 /* Single precision serves until a curve has fallen by this many powers of two. */
 #define QUICK_OCTAVES 14.0
+#define PLAIN_OCTAVES 60.0 /* where no logarithm is taken */
 
 /* Sources that together hold less of a sum than this are left out. */
 #define NEGLIGIBLE 1e-8
@@ -65,6 +66,29 @@ KERNEL Range reach_of(const Descent *descent, const Tile *tile, int source)
     return (Range){greater(distance - radius, 0), lesser(distance + radius, 1e150)};
 }
 
+/* From a batch's squared distances to the sum of its curves, in the first row. */
+KERNEL void sum_powers(const Curve *curve, const double *nears, const float *gains, int count,
+                       int places, float values[BATCH][LEAF_CELLS * LEAF_CELLS])
+{
+    for (int i = 0; i < count; i++)
+        quick_logs(curve, nears[i], places, values[i]);
+    for (int place = 0; count > 0 && place < places; place++)
+        values[0][place] = gains[0] * quick_exp2(values[0][place]);
+    for (int i = 1; i < count; i++)
+        for (int place = 0; place < places; place++)
+            values[0][place] += gains[i] * quick_exp2(values[i][place]);
+}
+
+KERNEL void sum_plain_students(const float *gains, int count, int places,
+                               float values[BATCH][LEAF_CELLS * LEAF_CELLS])
+{
+    for (int place = 0; count > 0 && place < places; place++)
+        values[0][place] = gains[0] / ((1 + values[0][place]) * (1 + values[0][place]));
+    for (int i = 1; i < count; i++)
+        for (int place = 0; place < places; place++)
+            values[0][place] += gains[i] / ((1 + values[i][place]) * (1 + values[i][place]));
+}
+
 /* Each step is done for the whole batch, which keeps more of the processor busy than one chain. */
 KERNEL void add_batch(const Descent *descent, const int *sources, const Range *reaches, int count,
                       TilePlaces lattice, int side, double *restrict sums)
@@ -93,13 +117,10 @@ KERNEL void add_batch(const Descent *descent, const int *sources, const Range *r
         nears[quick] = reaches[i].low / (descent->quick_length * width);
         gains[quick++] = (float)(field->sources[sources[i]].weight * descent->quick_gain);
     }
-    for (int i = 0; i < quick; i++)
-        quick_logs(&field->curve, nears[i], places, values[i]);
-    for (int place = 0; quick > 0 && place < places; place++)
-        values[0][place] = gains[0] * quick_exp2(values[0][place]);
-    for (int i = 1; i < quick; i++)
-        for (int place = 0; place < places; place++)
-            values[0][place] += gains[i] * quick_exp2(values[i][place]);
+    if (is_plain_student(&field->curve))
+        sum_plain_students(gains, quick, places, values);
+    else
+        sum_powers(&field->curve, nears, gains, quick, places, values);
     for (int place = 0; quick > 0 && place < places; place++)
         sums[place] += (double)values[0][place];
 }
@@ -348,7 +369,9 @@ void descend_tiles(const Field *field, Surface *surface)
         double power = curve->kind == CURVE_ROSSMO ? curve->f : 2 * curve->f;
 
         descent.quick_length = curve->kind == CURVE_ROSSMO ? curve->peak : curve->scale;
-        descent.quick_reach = descent.quick_length * exp2(QUICK_OCTAVES / greater(power, 1));
+        descent.quick_reach =
+            descent.quick_length *
+            exp2((is_plain_student(curve) ? PLAIN_OCTAVES : QUICK_OCTAVES) / greater(power, 1));
         descent.quick_gain = exp(curve->log_gain);
     }
     tiling_build(&descent.tiling, field, grid);

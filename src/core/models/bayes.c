@@ -14,7 +14,7 @@
 #define LEAST_WIDTH 0.75
 
 /* By default, the usual kernel is at least this many cells wide. */
-#define CELLS_A_WIDTH 3
+#define CELLS_A_WIDTH 2.5
 
 /* A rung with less than this share of the kernels' mass is not worth a pass over the map. */
 #define FAINT_RUNG 1e-4
@@ -145,7 +145,7 @@ static void add_cluster(const Density *density, double least_width, Surface *sur
                    cluster.count,
                    {.kind = CURVE_STUDENT, .scale = cluster.width * series->spread, .f = 2},
                    .metric = METRIC_EUCLIDEAN};
-    Surface sums = surface_new(&surface->grid, true);
+    Surface sums = surface_new(&surface->grid, surface->wide != NULL);
 
     engine_fill(&field, &sums);
     surface_add_power(surface, &sums, cluster.power,
@@ -277,12 +277,31 @@ static Map plan_density(Fit *fit, const GridOptions *options)
                : density_map_for_cell(&density->events, options, area, bayes_default_cell(fit));
 }
 
+static bool is_moderate(double width)
+{
+    return width > 1e-4 && width < 1e4;
+}
+
+/* Whether float32, which is twice as quick, holds the densities on any map near the series. */
+static bool fits_float32(const Density *density, double least_width)
+{
+    const Kernels *kernels = &density->kernels;
+    bool fits = !density->ladder && kernels->tails <= 4 && density->kernel_share > 1e-3 &&
+                least_width < 1e4;
+
+    for (int i = 0; i < kernels->count; i++)
+        fits &= is_moderate(greater(kernels->items[i].width, least_width));
+    /* A power multiplies the rounding errors. */
+    return fits && (density->cluster_share == 0 ||
+                    (is_moderate(density->cluster.width) && density->cluster.power < 30));
+}
+
 static Surface fill_density(const Fit *fit, const Map *map, Scale scale)
 {
     const Density *density = fit->state;
     double spread = density->series.spread;
     double least_width = lesser(LEAST_WIDTH * grid_cell_size(&map->grid) / spread, 1e60);
-    Surface surface = surface_new(&map->grid, true);
+    Surface surface = surface_new(&map->grid, !fits_float32(density, least_width));
 
     fill_kernels(density, least_width, &surface);
     if (density->cluster_share > 0)
@@ -290,10 +309,8 @@ static Surface fill_density(const Fit *fit, const Map *map, Scale scale)
     if (density->ladder)
         add_center(*density, least_width, &surface);
     surface_keep(&surface, map->inside);
-    surface_finish(&surface, &(Scaling){.scale = scale,
-                                        .log_gain = -2 * log(spread),
-                                        .tails_vanish = true,
-                                        .wide = true});
+    surface_finish(&surface,
+                   &(Scaling){.scale = scale, .log_gain = -2 * log(spread), .tails_vanish = true});
     return surface;
 }
 
@@ -302,6 +319,7 @@ static void score_block(const Density *density, const Point *places, int count, 
     const StandardizedSeries *series = &density->series;
     double log_area = 2 * log(series->spread);
     PlaceBlock block = {.count = count};
+    double of_kernels[BLOCK_PLACES];
     double of_cluster[BLOCK_PLACES] = {0};
 
     for (int i = 0; i < count; i++)
@@ -311,20 +329,19 @@ static void score_block(const Density *density, const Point *places, int count, 
         block.x[i] = place.x;
         block.y[i] = place.y;
     }
+    kernels_densities(&density->kernels, &block, of_kernels);
     if (density->cluster_share > 0)
         cluster_densities(&density->cluster, &block, of_cluster);
     for (int i = 0; i < count; i++)
     {
-        Point place = {block.x[i], block.y[i]};
-        double of_center = density->ladder ? ladder_density(density->ladder, series, place) : 0;
+        double sum = density->kernel_share * of_kernels[i] + density->cluster_share * of_cluster[i];
 
-        log_scores[i] =
-            log(density->kernel_share * kernels_density(&density->kernels, place) +
-                density->cluster_share * of_cluster[i] + density->center.share * of_center) -
-            log_area;
-        if (i == 0 || series->count > BLOCK_PLACES)
-            host_tick();
+        if (density->ladder)
+            sum += density->center.share *
+                   ladder_density(density->ladder, series, (Point){block.x[i], block.y[i]});
+        log_scores[i] = log(sum) - log_area;
     }
+    host_tick();
 }
 
 static void score_density(const Fit *fit, const Point *places, size_t count, double *log_scores)

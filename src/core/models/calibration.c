@@ -120,22 +120,36 @@ static double log_mixed(const Lesson *lesson, const BayesModel *model, double of
     return log(LEAST_DENSITY + (1 - share) * of_kernels + share * of_cluster);
 }
 
+/* Most series have no times or no repeats, and most of the work is then saved. */
+static bool can_matter(const StandardizedSeries *series, const Emphasis *one, const Emphasis *other)
+{
+    return (one->recency == other->recency || series->dated) &&
+           (one->repeats == other->repeats || series->weighted);
+}
+
 static void measure_trial(const LessonPass *pass, size_t index)
 {
     const Lesson *lesson = pass->lesson;
+    const BayesModel *model = pass->models;
     const SolvedCase *trial = &lesson->trials.items[index];
     int unknowns = unknown_count(lesson);
-    double of_kernels = kernels_at_answer(lesson, pass->models, trial);
-    double of_cluster = lesson->has_cluster ? cluster_at_answer(pass->models, trial) : 0;
+    double of_kernels = kernels_at_answer(lesson, model, trial);
+    double of_cluster = lesson->has_cluster ? cluster_at_answer(model, trial) : 0;
 
-    pass->logs[index] = log_mixed(lesson, pass->models, of_kernels, of_cluster);
+    pass->logs[index] = log_mixed(lesson, model, of_kernels, of_cluster);
     for (int i = 0; pass->slopes && i < unknowns; i++)
     {
         const BayesModel *nudged = &pass->models[i + 1];
-        double changed =
-            i < lesson->kernels->count
-                ? log_mixed(lesson, nudged, kernels_at_answer(lesson, nudged, trial), of_cluster)
-                : log_mixed(lesson, nudged, of_kernels, cluster_at_answer(nudged, trial));
+        bool moves_kernels =
+            i < lesson->kernels->count &&
+            can_matter(&trial->series, &kernel_part(model, lesson->kernels)->emphasis,
+                       &kernel_part(nudged, lesson->kernels)->emphasis);
+        bool moves_cluster =
+            i >= lesson->kernels->count && nudged->cluster.share == model->cluster.share &&
+            can_matter(&trial->series, &model->cluster.emphasis, &nudged->cluster.emphasis);
+        double changed = log_mixed(
+            lesson, nudged, moves_kernels ? kernels_at_answer(lesson, nudged, trial) : of_kernels,
+            moves_cluster ? cluster_at_answer(nudged, trial) : of_cluster);
 
         pass->slopes[index * (size_t)unknowns + (size_t)i] =
             (changed - pass->logs[index]) / SLOPE_STEP;

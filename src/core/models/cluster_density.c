@@ -1,5 +1,7 @@
 #include "core/models/cluster_density.h"
 
+#include <string.h>
+
 #include "core/host/host.h"
 
 /* The lattice's step, in peak widths. The trapezoid rule is then within 0.3% on any peak. */
@@ -8,8 +10,8 @@
 /* A square is passed over if it cannot hold this share of the volume. */
 #define FAINT_SQUARE 1e-3
 
-/* In widths. Even at a power of 1, under 0.03% of a kernel lies farther out. */
-#define KERNEL_REACH 64
+/* The lattice reaches until about this share of a lone site's peak lies beyond it. */
+#define MASS_OFF_LATTICE 3e-4
 
 enum
 {
@@ -25,16 +27,17 @@ typedef struct
     const ClusterDensity *cluster;
     double step;
     double log_reference;
-    double log_faint; /* the logarithm of a volume that does not matter */
+    double faint_sums[MOST_LEVELS + 1]; /* a square of that level whose sums are lower is faint */
 } Quadrature;
 
 static double block_volume(const Quadrature *quadrature, Point middle)
 {
     const ClusterDensity *cluster = quadrature->cluster;
-    PlaceBlock block = {.count = BLOCK_PLACES};
+    PlaceBlock block;
     double values[BLOCK_PLACES];
     double total = 0;
 
+    block.count = BLOCK_PLACES;
     for (int row = 0; row < BLOCK_SIDE; row++)
         for (int column = 0; column < BLOCK_SIDE; column++)
         {
@@ -51,41 +54,45 @@ static double block_volume(const Quadrature *quadrature, Point middle)
     return total * quadrature->step * quadrature->step;
 }
 
-static bool square_is_faint(const Quadrature *quadrature, Point middle, double half_side)
+/* Bounds on the sum within each of four squares. */
+static void highest_sums(const ClusterDensity *cluster, const double *xs, const double *ys,
+                         double half_side, double *sums)
 {
-    const ClusterDensity *cluster = quadrature->cluster;
     double narrowness = 1 / (cluster->width * cluster->width);
-    double most = 0;
+    double totals[4] = {0};
 
     for (int i = 0; i < cluster->count; i++)
-    {
-        double across = greater(fabs(cluster->sources[i].at.x - middle.x) - half_side, 0);
-        double up = greater(fabs(cluster->sources[i].at.y - middle.y) - half_side, 0);
-        double base = 1 + (across * across + up * up) * narrowness;
+        for (int square = 0; square < 4; square++)
+        {
+            double across = greater(fabs(cluster->sources[i].at.x - xs[square]) - half_side, 0);
+            double up = greater(fabs(cluster->sources[i].at.y - ys[square]) - half_side, 0);
+            double base = 1 + (across * across + up * up) * narrowness;
 
-        most += cluster->sources[i].weight / (base * base);
-    }
-    return cluster->power * (log(most) - quadrature->log_reference) + 2 * log(2 * half_side) <
-           quadrature->log_faint;
+            totals[square] += cluster->sources[i].weight / (base * base);
+        }
+    memcpy(sums, totals, sizeof totals);
 }
 
-/* A square at level 0 is one block of the lattice, and each level doubles its side. */
-static double square_volume(const Quadrature *quadrature, Point middle, int level)
+/*
+ * The volume in the four squares that meet at a corner. A square at level 0 is one block of the
+ * lattice, and each level doubles its side.
+ */
+static double volume_around(const Quadrature *quadrature, Point corner, int level)
 {
-    double half_side = ldexp(BLOCK_SIDE * quadrature->step, level - 1);
+    double half_side = BLOCK_SIDE * quadrature->step * (double)((int64_t)1 << level) / 2;
+    double xs[4] = {corner.x - half_side, corner.x + half_side, corner.x - half_side,
+                    corner.x + half_side};
+    double ys[4] = {corner.y - half_side, corner.y - half_side, corner.y + half_side,
+                    corner.y + half_side};
+    double sums[4];
     double total = 0;
 
-    if (square_is_faint(quadrature, middle, half_side))
-        return 0;
-    if (level == 0)
-        return block_volume(quadrature, middle);
     host_tick();
-    for (int across = -1; across <= 1; across += 2)
-        for (int up = -1; up <= 1; up += 2)
-            total += square_volume(
-                quadrature,
-                (Point){middle.x + across * half_side / 2, middle.y + up * half_side / 2},
-                level - 1);
+    highest_sums(quadrature->cluster, xs, ys, half_side, sums);
+    for (int i = 0; i < 4; i++)
+        if (sums[i] >= quadrature->faint_sums[level])
+            total += level == 0 ? block_volume(quadrature, (Point){xs[i], ys[i]})
+                                : volume_around(quadrature, (Point){xs[i], ys[i]}, level - 1);
     return total;
 }
 
@@ -112,25 +119,36 @@ static double reference_sum(const ClusterDensity *cluster)
     return most;
 }
 
-static void normalize_cluster(ClusterDensity *cluster)
+/* The level at which four squares about the middle hold all of the density that matters. */
+static int top_level(const ClusterDensity *cluster, double step)
 {
-    double peak_width = cluster_peak_width(cluster);
-    double least_volume =
-        M_PI * peak_width * peak_width / 2; /* of a peak as high as the reference */
-    Quadrature quadrature = {cluster, LATTICE_STEP * peak_width, log(reference_sum(cluster)),
-                             log(FAINT_SQUARE * least_volume)};
     double reach = 0;
 
     for (int i = 0; i < cluster->count; i++)
         reach =
             greater(reach, greater(fabs(cluster->sources[i].at.x), fabs(cluster->sources[i].at.y)));
+    reach += cluster->width * pow(MASS_OFF_LATTICE, -1 / (4 * cluster->power - 2));
+    return (int)clamped(ceil(log2(reach / (BLOCK_SIDE * step))), 0, MOST_LEVELS);
+}
 
-    double blocks = 2 * (reach + KERNEL_REACH * cluster->width) / (BLOCK_SIDE * quadrature.step);
-    double volume =
-        square_volume(&quadrature, (Point){0, 0}, (int)lesser(ceil(log2(blocks)), MOST_LEVELS));
+static void normalize_cluster(ClusterDensity *cluster)
+{
+    double peak_width = cluster_peak_width(cluster);
+    double reference = reference_sum(cluster);
+    /* That of the narrowest peak that is as high as the reference. */
+    double least_volume = M_PI * peak_width * peak_width / 2;
+    Quadrature quadrature = {cluster, LATTICE_STEP * peak_width, log(reference), {0}};
+    double block_side = BLOCK_SIDE * quadrature.step;
+    double fall = pow(4, -1 / cluster->power);
+    int top = top_level(cluster, quadrature.step);
 
-    cluster->log_gain =
-        -cluster->power * quadrature.log_reference - log(greater(volume, least_volume));
+    quadrature.faint_sums[0] =
+        reference *
+        pow(FAINT_SQUARE * least_volume / (block_side * block_side), 1 / cluster->power);
+    for (int level = 1; level <= top; level++)
+        quadrature.faint_sums[level] = quadrature.faint_sums[level - 1] * fall;
+    cluster->log_gain = -cluster->power * quadrature.log_reference -
+                        log(greater(volume_around(&quadrature, (Point){0, 0}, top), least_volume));
 }
 
 ClusterDensity cluster_of(const StandardizedSeries *series, const ClusterModel *model,

@@ -81,6 +81,21 @@ double kernels_density(const Kernels *kernels, Point place)
     return density;
 }
 
+void kernels_densities(const Kernels *kernels, const PlaceBlock *places, double *densities)
+{
+    for (int place = 0; place < places->count; place++)
+        densities[place] = 0;
+    for (int i = 0; i < kernels->count; i++)
+    {
+        Kernel kernel = kernels->items[i];
+
+        add_curve_at_places(&kernels->curve,
+                            (FieldSource){kernel.at, kernel.mass / (kernel.width * kernel.width)},
+                            kernel.width, places, densities);
+        host_tick_at((size_t)i);
+    }
+}
+
 double kernel_mass_beyond(Kernel kernel, double tails, double radius)
 {
     double gap = greater(radius - sqrt(squared_gap(kernel.at, (Point){0, 0})), 0) / kernel.width;

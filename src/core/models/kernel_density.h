@@ -5,7 +5,7 @@
 #ifndef GEOPROF_KERNEL_DENSITY_H
 #define GEOPROF_KERNEL_DENSITY_H
 
-#include "core/engine/curve.h"
+#include "core/engine/point_sums.h"
 #include "core/models/bayes_model.h"
 #include "core/models/standardized_series.h"
 
@@ -25,8 +25,9 @@ typedef struct
 
 Kernels kernels_of(const StandardizedSeries *series, const KernelModel *model, double usual_spread);
 
-/* Per square spread. */
+/* Per square spread. The first is quicker for one place, and the second for many. */
 double kernels_density(const Kernels *kernels, Point place);
+void kernels_densities(const Kernels *kernels, const PlaceBlock *places, double *densities);
 
 /* At least the kernel's mass that lies beyond `radius` from the middle. */
 double kernel_mass_beyond(Kernel kernel, double tails, double radius);

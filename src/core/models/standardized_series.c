@@ -70,6 +70,7 @@ static void place_sites(const Events *events, StandardizedSeries *series)
                            .log_spacing = log(lesser(LEAST_SPACING + spacing, FARTHEST_PLACE)),
                            .log_age = NAN,
                            .usual = site_is_usual(events, (int)i)};
+        series->weighted |= events->sites[i].weight != events->sites[0].weight;
         host_tick_at(i);
     }
     host_free(nearest);
@@ -203,6 +204,7 @@ static void measure_ages(const Events *events, StandardizedSeries *series)
         series->sites[order[i].index].log_age = log(1 + (double)later);
         host_tick_at(i);
     }
+    series->dated = later > 0;
     host_free(order);
     host_free(times);
 }
@@ -219,6 +221,7 @@ bool standardize_series(const Events *events, StandardizedSeries *series)
     if (!(series->spread >= MIN_DISTANCE))
         return false;
     series->count = events->site_count;
+    series->weighted = series->dated = false;
     series->sites = NEW(StandardSite, series->count);
     series->patches = NEW(FieldSource, series->count);
     place_sites(events, series);
@@ -231,7 +234,12 @@ bool standardize_series(const Events *events, StandardizedSeries *series)
 
 StandardizedSeries standardize_one_site(const Frame *frame, double spread)
 {
-    StandardizedSeries series = {*frame, spread, 1, NEW(StandardSite, 1), NEW(FieldSource, 1), 1};
+    StandardizedSeries series = {.frame = *frame,
+                                 .spread = spread,
+                                 .count = 1,
+                                 .sites = NEW(StandardSite, 1),
+                                 .patches = NEW(FieldSource, 1),
+                                 .patch_count = 1};
 
     series.sites[0] = (StandardSite){.usual = true};
     series.patches[0] = (FieldSource){.weight = 1};

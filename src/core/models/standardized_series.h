@@ -33,6 +33,7 @@ typedef struct
      */
     FieldSource *patches;
     int patch_count;
+    bool weighted, dated; /* whether the sites differ in weight, and in age */
 } StandardizedSeries;
 
 /* False below two distinct sites. Only the usual sites count toward the spread. */
