@@ -42,8 +42,11 @@ def test_the_log_says_what_changed(job):
 
 
 def test_a_run_that_changes_nothing_adds_nothing(job):
+    job.execute("UPDATE incidents SET geom = NULL WHERE id = 1")
     refresh(job)
-    refresh(job, force=True)
+    assert news(job) == [(1, "changed")]
+    refresh(job)
+    refresh(job, force=True, source=SOURCE + " ORDER BY id")
     assert news(job) == []
 
 

@@ -326,11 +326,11 @@ static void snap_to_list(const Edges *cut, const Shortlist *list, const Point *p
                          Spot *spots)
 {
     int quarter = (count + 3) / 4;
+    Shortlist shorter = {0};
 
     for (int first = 0; first < count; first += quarter)
     {
         int size = quarter < count - first ? quarter : count - first;
-        Shortlist shorter;
 
         shorten_list(cut, list,
                      size > 1 ? disc_around(places + first, size) : (Disc){places[first], 0},

@@ -122,6 +122,9 @@ static Oid find_reloaded(SnapshotGuard *guard, Snapshot then, Snapshot now)
 
 bool snapshot_renewed(SnapshotGuard *guard)
 {
+    /* A user's function that is marked PARALLEL SAFE may get here, and can take no snapshot. */
+    if (IsInParallelMode())
+        return false;
     /* Both must show what this transaction has done itself. */
     PushCopiedSnapshot(GetActiveSnapshot());
     UpdateActiveSnapshotCommandId();

@@ -68,12 +68,11 @@ ChangeLog log_open(Oid profiles, const Source *source, NullableDatum run_at)
     if (!OidIsValid(get_relname_relid(name, schema)))
         create_log(log, table_owner(profiles, target), source);
     return (ChangeLog){
-        statement_prepare(
-            psprintf("SELECT events::integer, status::pg_catalog.text, message::pg_catalog.text, "
-                     "fingerprint::pg_catalog.bytea, surface::%s FROM %s WHERE %s",
-                     sql_type(postgis_type("raster")), sql_name(schema, target),
-                     source_same_series(source, "series", "$1")),
-            1, (Oid[]){source->series_type}),
+        statement_prepare(psprintf("SELECT events::integer, status::pg_catalog.text, "
+                                   "fingerprint::pg_catalog.bytea, surface::%s FROM %s WHERE %s",
+                                   sql_type(postgis_type("raster")), sql_name(schema, target),
+                                   source_same_series(source, "series", "$1")),
+                          1, (Oid[]){source->series_type}),
         statement_prepare(psprintf("INSERT INTO %s (run_at, series, change, events_before, events, "
                                    "peak_shift, overlap, message, kept, status) "
                                    "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)",
@@ -95,9 +94,9 @@ static NullableDatum copied_column(int number)
 StoredSeries log_read_stored(const ChangeLog *log, NullableDatum series)
 {
     if (!statement_read_row(log->read_stored, &series))
-        return (StoredSeries){SQL_NULL, SQL_NULL, SQL_NULL, SQL_NULL, SQL_NULL};
-    return (StoredSeries){statement_column(1), copied_column(2), copied_column(3), copied_column(4),
-                          copied_column(5)};
+        return (StoredSeries){SQL_NULL, SQL_NULL, SQL_NULL, SQL_NULL};
+    return (StoredSeries){statement_column(1), copied_column(2), copied_column(3),
+                          copied_column(4)};
 }
 
 static bool same_bytes(NullableDatum a, NullableDatum b)
@@ -106,13 +105,13 @@ static bool same_bytes(NullableDatum a, NullableDatum b)
                                 : datum_image_eq(a.value, b.value, false, -1);
 }
 
+/* The message does not count: it numbers the events in whatever order they came. */
 static bool is_news(const Series *series, const StoredSeries *before, const Outcome *outcome)
 {
     if (!outcome || !same_bytes(before->status, given_text(series_status_words[outcome->status])))
         return true;
     return outcome->status != SERIES_FAILED &&
            !(same_bytes(before->fingerprint, series->fingerprint) &&
-             same_bytes(before->message, given_text(outcome->message)) &&
              same_bytes(before->surface, outcome->surface));
 }
 

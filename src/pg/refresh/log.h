@@ -16,7 +16,7 @@ typedef struct
 /* A series' row as it was before this run. All NULL if it had none. */
 typedef struct
 {
-    NullableDatum events, status, message, fingerprint, surface;
+    NullableDatum events, status, fingerprint, surface;
 } StoredSeries;
 
 /*
