@@ -173,10 +173,10 @@ static void keep_large(const Edges *cut, const uint8_t *pieces, int *components,
     host_free(sizes);
 }
 
-Components strong_components(const Edges *cut, const uint8_t *pieces, double median_rate)
+StreetComponents strong_components(const Edges *cut, const uint8_t *pieces, double median_rate)
 {
     int *roots = component_roots(cut, median_rate);
-    Components found = {.of_edges = NEW(int, cut->edge_count)};
+    StreetComponents found = {.of_edges = NEW(int, cut->edge_count)};
     PieceLengths lengths[UINT8_MAX] = {0};
     double total = 0;
 

@@ -27,9 +27,9 @@ typedef struct
     int *of_edges;         /* a number that the edges of one large component share, or DEAD_END */
     double dead_end_share; /* of the length */
     double acyclic_share;  /* in pieces with no large component, which are taken whole */
-} Components;
+} StreetComponents;
 
 /* `pieces` has each junction's piece. `median_rate` is the usual cost of a metre. */
-Components strong_components(const Edges *cut, const uint8_t *pieces, double median_rate);
+StreetComponents strong_components(const Edges *cut, const uint8_t *pieces, double median_rate);
 
 #endif

@@ -30,11 +30,11 @@ typedef struct
     SegmentTree tree;
     int *first_arcs; /* of each junction, and one past the last */
     Arc *arcs;
-    uint8_t *pieces;       /* of each junction; at most 100, as each holds 1% of the length */
-    double median_rate;    /* half of the length costs no more a metre than this */
-    double median_cost;    /* of an edge */
-    Components components; /* all zero without costs, when every street is two-way */
-    double fragment_share; /* of the length, left out */
+    uint8_t *pieces;             /* of each junction; at most 100, as each holds 1% of the length */
+    double median_rate;          /* half of the length costs no more a metre than this */
+    double median_cost;          /* of an edge */
+    StreetComponents components; /* all zero without costs, when every street is two-way */
+    double fragment_share;       /* of the length, left out */
     int fragment_count;
 } Network;
 
