@@ -40,14 +40,19 @@ SQL_FUNCTION(geoprof_similarity)
                                     &table, trait_set(&table, 0), trait_set(&table, 1)));
 }
 
-/* The events of an array, without their sites, and their traits. False if none is usable. */
+/*
+ * The events of an array, and their traits. False if none is usable. A pool is
+ * large, so what is no longer needed goes at once, and Particulars.traits is left dangling.
+ */
 static bool read_incidents(Datum array, const char *name, TraitTable *traits, Events *events)
 {
-    if (!read_events(array, name, 0, events))
+    Datum plain = array ? PointerGetDatum(DatumGetArrayTypeP(array)) : 0;
+
+    if (!read_events(plain, name, 0, events))
         return false;
-    host_free(events->sites);
-    events->sites = NULL;
     read_event_traits(traits, events, name);
+    if (plain != array)
+        pfree(DatumGetPointer(plain));
     return true;
 }
 
@@ -76,7 +81,7 @@ SQL_FUNCTION(geoprof_candidates)
     Pool pool = pool_of((IncidentList[]){{&others, 0}, {&series, series_set}}, 2, &traits);
     int count = 0;
 
-    host_free(others.items);
+    events_free(&others);
 
     const LinkCandidate *found = find_candidates(&pool, series_set, &model, top, &count);
 
@@ -109,7 +114,7 @@ SQL_FUNCTION(geoprof_link)
 
     Pool pool = pool_of(&(IncidentList){&events, 0}, 1, &traits);
 
-    host_free(events.items);
+    events_free(&events);
 
     const ProposedLink *links = find_series(&pool, events.particulars, &model, threshold);
 

@@ -19,7 +19,7 @@ enum
 #define EDGE_SLACK (1 + 1e-12)
 
 /* In a sum, a range narrower than this share of its distance stands at its middle. */
-#define OPENING 0.75
+#define OPENING 1.2
 
 /* Range 1 is all the points, and the halves of range n are 2n and 2n + 1. */
 typedef struct

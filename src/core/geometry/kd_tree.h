@@ -39,6 +39,16 @@ typedef struct
 
 typedef void (*NeighbourVisitor)(void *context, Neighbour neighbour);
 
+/* Euclidean. */
+static inline double kd_distance(const KdPoint *one, const KdPoint *other)
+{
+    double total = 0;
+
+    for (int axis = 0; axis < KD_AXES; axis++)
+        total += (one->at[axis] - other->at[axis]) * (one->at[axis] - other->at[axis]);
+    return sqrt(total);
+}
+
 /* Takes over `points`, and reorders them. */
 KdTree kd_tree(KdPoint *points, int count, Metric metric);
 void kd_free(KdTree *tree);
@@ -57,7 +67,7 @@ typedef struct
     double scale; /* it changes little over a small part of the distance plus this */
 } SmoothKernel;
 
-/* A kernel summed over a Euclidean tree's points, to about a tenth, in O(log n) steps. */
+/* A kernel summed over a Euclidean tree's points, to about a fifth, in O(log n) steps. */
 double kd_sum(const KdTree *tree, KdPoint from, const SmoothKernel *kernel);
 
 #endif

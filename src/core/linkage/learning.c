@@ -8,6 +8,7 @@
 
 #include "core/geometry/random.h"
 #include "core/host/host.h"
+#include "core/linkage/crowding.h"
 #include "core/linkage/evidence.h"
 
 enum
@@ -66,7 +67,8 @@ static void observe(GridFit *fit, int step, IncidentPair pair, double evidence)
     fit->seen = true;
 }
 
-static void observe_habits(const Pool *pool, IncidentPair pair, GridFit *fits)
+static void observe_habits(const Pool *pool, const LinkModel *model, IncidentPair pair,
+                           GridFit *fits)
 {
     TraitSet ours = incident_traits(pool, pair.one);
     TraitSet theirs = incident_traits(pool, pair.other);
@@ -75,15 +77,16 @@ static void observe_habits(const Pool *pool, IncidentPair pair, GridFit *fits)
     {
         double likeness = cycle_likeness(pool, cycle, pair.one, pair.other);
 
-        for (int step = 0; step < STEPS && !isnan(likeness); step++)
+        for (int step = 0; step < STEPS && !isnan(likeness) && isnan(model->consistency[cycle]);
+             step++)
             observe(&fits[cycle], step, pair, habit_evidence(consistencies[step], likeness));
     }
     for (; seek_shared(pool->traits, &ours, &theirs, true); ours.first = next_key(ours.first))
     {
-        GridFit *fit = &fits[FIRST_KEY_HABIT + pool->traits->nodes[ours.first->node].key];
+        int habit = FIRST_KEY_HABIT + pool->traits->nodes[ours.first->node].key;
 
-        for (int step = 0; step < STEPS; step++)
-            observe(fit, step, pair,
+        for (int step = 0; step < STEPS && isnan(model->consistency[habit]); step++)
+            observe(&fits[habit], step, pair,
                     key_evidence(pool, consistencies[step], ours.first, theirs.first));
     }
 }
@@ -95,11 +98,11 @@ void learn_consistency(const Pool *pool, const IncidentPair *pairs, int count, L
 
     for (int i = 0; i < count; i++)
     {
-        observe_habits(pool, pairs[i], fits);
+        observe_habits(pool, model, pairs[i], fits);
         host_tick();
     }
     for (int habit = 0; habit < habits; habit++)
-        if (isnan(model->consistency[habit]) && fits[habit].seen)
+        if (fits[habit].seen)
             model->consistency[habit] =
                 posterior_mean(&fits[habit], consistencies, consistency_prior);
     host_free(fits);
@@ -136,12 +139,14 @@ static double learn_links(const Pool *pool, const LinkModel *model, const Incide
         double near = exp(separation_evidence(pool, model, APART_IN_SPACE, pair.one, pair.other));
         double days = separation_evidence(pool, model, APART_IN_TIME, pair.one, pair.other);
 
+        double likeness = exp(days);
+
         for (int step = 0; step < STEPS && days != 0; step++)
         {
             double odds = near * prior_odds(pool, link_counts[step]);
 
-            pair.chance = odds / (1 + odds);
-            observe(&fit, step, pair, days);
+            fit.log_likelihoods[step] +=
+                pair.weight * (double)logf((float)((1 + odds * likeness) / (1 + odds)));
         }
         host_tick();
     }
@@ -215,7 +220,7 @@ void adapt_to_pool(Pool *pool, const int *members, int member_count, LinkModel *
     IncidentPair *pairs = NEW(IncidentPair, SAMPLED_INCIDENTS * SAMPLED_NEIGHBOURS +
                                                 SAMPLED_MEMBERS * SAMPLED_MEMBERS);
 
-    pool_measure_crowding(pool, model);
+    measure_crowding(pool, model);
 
     int count = sample_neighbours(pool, pairs);
 

@@ -8,6 +8,7 @@
 
 #include "core/geometry/random.h"
 #include "core/host/host.h"
+#include "core/linkage/crowding.h"
 #include "core/linkage/evidence.h"
 #include "core/linkage/learning.h"
 #include "core/models/simplex.h"
@@ -142,6 +143,7 @@ static double falloff_cost(const void *context, const double *unknowns)
     const FalloffFit *fit = context;
     const LinkedPairs *linked = fit->linked;
     Falloff falloff = falloff_for(fit, unknowns);
+    CrowdingGauge gauge = crowding_gauge(fit->tree, fit->separation, &falloff);
     int stride = linked->crime_count / FALLOFF_CRIMES + 1;
     double cost =
         (unknowns[0] * unknowns[0] + unknowns[1] * unknowns[1] + unknowns[2] * unknowns[2]) / 2;
@@ -160,8 +162,7 @@ static double falloff_cost(const void *context, const double *unknowns)
         if (crime % stride != 0 || isnan(apart))
             continue;
         if (isnan(crowding))
-            crowding = crowding_at(fit->tree, fit->separation, &falloff,
-                                   incident_point(linked->pool, fit->separation, pair.one));
+            crowding = crowding_at(&gauge, incident_point(linked->pool, fit->separation, pair.one));
         cost -= pair.weight * (log(falloff_at(&falloff, apart)) - crowding);
         host_tick();
     }
@@ -296,7 +297,7 @@ bool calibrate_links(Pool *pool, const int *series, LinkModel *model)
     if (linked.pair_count == 0)
         return false;
     fit_falloffs(&linked, model);
-    pool_measure_crowding(pool, model);
+    measure_crowding(pool, model);
     learn_consistency(pool, linked.pairs, linked.pair_count, model);
 
     /* A habit that no linked pair shows adds nothing to the regression, and stays NaN. */

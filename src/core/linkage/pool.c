@@ -1,27 +1,11 @@
 #include "core/linkage/pool.h"
 
 #include "core/geometry/random.h"
-#include "core/host/parallel.h"
+#include "core/host/host.h"
 #include "core/host/sort.h"
-
-enum
-{
-    INCIDENTS_A_TASK = 4096
-};
 
 /* Of the von Mises kernel on a cycle: a deviation of about 2.4 hours, or 0.7 days. */
 #define CYCLE_CONCENTRATION 3.0
-
-/* The mean falloff to the unseen incidents: by default that of 4.5 km, and of two months. */
-static const double unseen_falloff[SEPARATIONS] = {0.01, 0.04};
-
-typedef struct
-{
-    Pool *pool;
-    const KdTree *tree;
-    Separation separation;
-    const Falloff *falloff;
-} CrowdingJob;
 
 const Event *listed_event(const IncidentList **list, size_t number)
 {
@@ -170,19 +154,10 @@ Pool pool_of(const IncidentList *lists, int list_count, const TraitTable *traits
     return pool;
 }
 
-static double distance_between(const KdPoint *one, const KdPoint *other)
-{
-    double total = 0;
-
-    for (int axis = 0; axis < KD_AXES; axis++)
-        total += (one->at[axis] - other->at[axis]) * (one->at[axis] - other->at[axis]);
-    return sqrt(total);
-}
-
 double incident_separation(const Pool *pool, Separation separation, int one, int other)
 {
     if (separation == APART_IN_SPACE)
-        return distance_between(&pool->ground.points[one], &pool->ground.points[other]);
+        return kd_distance(&pool->ground.points[one], &pool->ground.points[other]);
 
     TimeWindow a = pool->incidents[one].window;
     TimeWindow b = pool->incidents[other].window;
@@ -198,67 +173,4 @@ KdPoint incident_point(const Pool *pool, Separation separation, int incident)
     return separation == APART_IN_SPACE
                ? pool->ground.points[incident]
                : (KdPoint){{window_middle(pool->incidents[incident].window), 0, 0}, incident};
-}
-
-KdTree pool_timeline(const Pool *pool)
-{
-    KdPoint *points = NEW(KdPoint, pool->count);
-    int count = 0;
-
-    for (int i = 0; i < pool->count; i++)
-    {
-        if (window_is_known(pool->incidents[i].window))
-            points[count++] = incident_point(pool, APART_IN_TIME, i);
-        host_tick_at((size_t)i);
-    }
-    return kd_tree(points, count, METRIC_EUCLIDEAN);
-}
-
-static double falloff_kernel(const void *falloff, double separation)
-{
-    return falloff_at(falloff, separation);
-}
-
-double crowding_at(const KdTree *tree, Separation separation, const Falloff *falloff, KdPoint at)
-{
-    SmoothKernel kernel = {falloff_kernel, falloff, falloff->scale / falloff->exponent};
-    double others = greater(kd_sum(tree, at, &kernel) - falloff_at(falloff, 0), 0);
-
-    return log((others + UNSEEN_INCIDENTS * unseen_falloff[separation]) /
-               (tree->count - 1 + UNSEEN_INCIDENTS));
-}
-
-static void crowd_incidents(void *context, int task)
-{
-    const CrowdingJob *job = context;
-    const KdPoint *points = job->tree->points;
-    double near = job->falloff->scale / job->falloff->exponent / 4;
-    float crowding = 0;
-
-    for (int i = task * INCIDENTS_A_TASK, measured = -1;
-         i < job->tree->count && i < (task + 1) * INCIDENTS_A_TASK; i++)
-    {
-        if (measured < 0 || distance_between(&points[i], &points[measured]) > near)
-        {
-            crowding = (float)crowding_at(job->tree, job->separation, job->falloff, points[i]);
-            measured = i;
-            host_tick();
-        }
-        job->pool->incidents[points[i].item].crowding[job->separation] = crowding;
-    }
-}
-
-void pool_measure_crowding(Pool *pool, const LinkModel *model)
-{
-    KdTree timeline = pool_timeline(pool);
-
-    for (Separation separation = 0; separation < SEPARATIONS; separation++)
-    {
-        CrowdingJob job = {pool, separation == APART_IN_SPACE ? &pool->ground : &timeline,
-                           separation, &model->falloffs[separation]};
-
-        parallel_for((job.tree->count + INCIDENTS_A_TASK - 1) / INCIDENTS_A_TASK,
-                     1000.0 * job.tree->count, crowd_incidents, &job);
-    }
-    kd_free(&timeline);
 }

@@ -70,16 +70,7 @@ static inline TraitSet incident_traits(const Pool *pool, int incident)
 /* Chord metres, which are ground metres at the ranges that matter to a link, or days, or NaN. */
 double incident_separation(const Pool *pool, Separation separation, int one, int other);
 
-/* The dated incidents along the first axis, in days. */
-KdTree pool_timeline(const Pool *pool);
-
-/* An incident as a point of `ground` or of the timeline. */
+/* An incident as a point of `ground`, or with its middle day on the first axis. */
 KdPoint incident_point(const Pool *pool, Separation separation, int incident);
-
-/* Incident.crowding for one point of `ground` or of the timeline. */
-double crowding_at(const KdTree *tree, Separation separation, const Falloff *falloff, KdPoint at);
-
-/* Sets every Incident.crowding. */
-void pool_measure_crowding(Pool *pool, const LinkModel *model);
 
 #endif
