@@ -76,3 +76,64 @@ SELECT name, ST_Difference(ST_Envelope(ST_MakeLine(pg_temp.place(west, south), p
 FROM harbour, (VALUES ('Old Town', 0, 0, 5000, 7000), ('Harbourside', 5000, 0, 12000, 7000),
                       ('Northfield', 0, 7000, 6200, 12000), ('Highgate', 6200, 7000, 12000, 12000))
               AS d(name, west, south, east, north);
+-- A year of burglaries that nobody has linked. Offenders 1 to 40 commit several each, near home,
+-- mostly at their own hour and by their own method; the rest are single crimes. Offender 1 lives
+-- at the suspects' Address 7, and is still active at the end of the year.
+CREATE TEMP TABLE drawn AS
+WITH offenders AS (
+    SELECT who,
+           CASE WHEN who = 1 THEN 11 WHEN who <= 40 THEN 3 + who % 5 ELSE 1 END AS crimes,
+           CASE who WHEN 1 THEN 292 ELSE floor(365 * pg_temp.chance(who, 10)) END AS first_day,
+           CASE who WHEN 1 THEN (SELECT home FROM suspects WHERE id = 7)
+                    ELSE pg_temp.place(1200 + 9000 * pg_temp.chance(who, 11),
+                                       5200 + 5600 * pg_temp.chance(who, 12)) END AS home
+    FROM generate_series(1, 500) AS who
+)
+SELECT (row_number() OVER (ORDER BY day + hour / 24, who))::int AS id, who,
+       ST_Translate(home, round(trip * sin(bearing)), round(trip * cos(bearing))) AS geom,
+       date_trunc('hour', timestamp '2025-01-01' + day * interval '1 day' + hour * interval '1 hour')
+           + interval '30 minutes' AS occurred,
+       floor(5 * pg_temp.chance(who, n, 18) ^ 2) * interval '1 hour' AS unseen,
+       jsonb_strip_nulls(jsonb_build_object(
+           'premises', (ARRAY['house', 'flat', 'shop', 'garage', 'pharmacy'])[1 + floor(5 * habits[1] ^ 2)],
+           'entry', ('[{"door": "front"}, {"door": "rear"}, {"window": "rear"}, {"window": "side"},
+                       {"window": "front"}, "roof"]'::jsonb) -> floor(6 * habits[2] ^ 2)::int,
+           'tool', CASE WHEN pg_temp.chance(who, n, 19) < 0.7 THEN
+               (ARRAY['screwdriver', 'crowbar', 'brick', 'key', 'drill'])[1 + floor(5 * habits[3] ^ 2)] END,
+           'taken', ('[["cash"], ["cash", "jewellery"], ["laptop"], ["tools"], ["bicycle"],
+                       ["cash", "medicine"]]'::jsonb) -> floor(6 * habits[4] ^ 2)::int)) AS traits
+FROM offenders, generate_series(1, crimes) AS n,
+     LATERAL (SELECT first_day + 7 * (n - 1) + floor(5 * pg_temp.chance(who, n, 13)) - 2 AS day,
+                     24 * pg_temp.chance(who, 14) + 3 * pg_temp.chance(who, n, 15) AS hour,
+                     250 + 800 * pg_temp.chance(who, n, 16) ^ 2 AS trip,
+                     2 * pi() * pg_temp.chance(who, n, 17) AS bearing,
+                     ARRAY(SELECT CASE WHEN pg_temp.chance(who, n, key, 20) > 0.8
+                                       THEN pg_temp.chance(who, n, key, 21)
+                                       WHEN who = 1 THEN (ARRAY[0.7, 0.65, 0.95, 0.5])[key]
+                                       ELSE pg_temp.chance(who, key, 22) END
+                           FROM generate_series(1, 4) AS key) AS habits
+              OFFSET 0) AS crime
+WHERE day >= 0 AND day + hour / 24 < 365;
+
+CREATE TABLE burglaries (
+    id int PRIMARY KEY,
+    occurred timestamp NOT NULL, -- the earliest and the latest that it could have happened
+    until timestamp NOT NULL,
+    traits jsonb,
+    geom geometry(Point, 32618)
+);
+
+INSERT INTO burglaries
+SELECT id, occurred - unseen / 2, occurred + unseen / 2, traits, geom FROM drawn ORDER BY id;
+
+-- Who committed each: the answer again.
+CREATE TABLE burglars AS SELECT id AS burglary, who AS offender FROM drawn ORDER BY id;
+
+CREATE TABLE premises AS
+SELECT n AS id, (ARRAY['house', 'flat', 'shop', 'garage', 'pharmacy'])
+                    [1 + floor(5 * pg_temp.chance(n, 23) ^ 2)] AS kind,
+       pg_temp.place(1200 + 9000 * pg_temp.chance(n, 24),
+                     5200 + 5600 * pg_temp.chance(n, 25))::geometry(Point, 32618) AS geom
+FROM generate_series(1, 400) AS n;
+
+DROP TABLE drawn;

@@ -18,9 +18,6 @@ enum
 /* Keeps rounding from moving a point on the edge of a radius outside it. */
 #define EDGE_SLACK (1 + 1e-12)
 
-/* In a sum, a range narrower than this share of its distance stands at its middle. */
-#define OPENING 1.2
-
 /* Range 1 is all the points, and the halves of range n are 2n and 2n + 1. */
 typedef struct
 {
@@ -316,7 +313,7 @@ static double sum_range(const KdSearch *search, KdRange range, const SmoothKerne
 
     double distance = sqrt(length_to_point(search, &middle));
 
-    if (sqrt(width) <= OPENING * (distance + kernel->scale / 2))
+    if (sqrt(width) <= kernel->opening * (distance + kernel->scale / 2))
         return range.count * kernel->at(kernel->context, distance);
     if (range.count > LEAF_POINTS)
         return sum_range(search, half_of(range, 0), kernel) +

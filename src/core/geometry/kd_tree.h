@@ -64,10 +64,11 @@ typedef struct
 {
     double (*at)(const void *context, double distance);
     const void *context;
-    double scale; /* it changes little over a small part of the distance plus this */
+    double scale;   /* it changes little over a small part of the distance plus this */
+    double opening; /* points that span less than this share of that sum stand at their middle */
 } SmoothKernel;
 
-/* A kernel summed over a Euclidean tree's points, to about a fifth, in O(log n) steps. */
+/* A kernel summed over a Euclidean tree's points, roughly, in O(log n) steps. */
 double kd_sum(const KdTree *tree, KdPoint from, const SmoothKernel *kernel);
 
 #endif

@@ -15,6 +15,9 @@ enum
 /* The mean falloff to the unseen incidents: by default that of 4.5 km, and of two months. */
 static const double unseen_falloff[SEPARATIONS] = {0.01, 0.04};
 
+/* The sum over the ground is good to about a fifth. One over a line is cheap, so it is finer. */
+static const double openings[SEPARATIONS] = {1.2, 0.4};
+
 typedef struct
 {
     Pool *pool;
@@ -50,9 +53,8 @@ CrowdingGauge crowding_gauge(const KdTree *tree, Separation separation, const Fa
     return gauge;
 }
 
-static double gauge_at(const void *context, double separation)
+double gauge_at(const CrowdingGauge *gauge, double separation)
 {
-    const CrowdingGauge *gauge = context;
     float scales = (float)lesser(1 + separation * gauge->inverse_scale, (1 << OCTAVES) - 1);
     uint32_t bits = 0;
 
@@ -60,9 +62,14 @@ static double gauge_at(const void *context, double separation)
     return (double)gauge->values[(bits - ONE_BITS) / STEP_BITS];
 }
 
+static double gauge_kernel(const void *gauge, double separation)
+{
+    return gauge_at(gauge, separation);
+}
+
 double crowding_at(const CrowdingGauge *gauge, KdPoint at)
 {
-    SmoothKernel kernel = {gauge_at, gauge, gauge->softening};
+    SmoothKernel kernel = {gauge_kernel, gauge, gauge->softening, openings[gauge->separation]};
     double others = greater(kd_sum(gauge->tree, at, &kernel) - (double)gauge->values[0], 0);
 
     return log((others + UNSEEN_INCIDENTS * unseen_falloff[gauge->separation]) /

@@ -28,6 +28,9 @@ KdTree pool_timeline(const Pool *pool);
 /* `tree` is the pool's ground or its timeline. */
 CrowdingGauge crowding_gauge(const KdTree *tree, Separation separation, const Falloff *falloff);
 
+/* The falloff, to a few parts in a hundred. It does not read the tree. */
+double gauge_at(const CrowdingGauge *gauge, double separation);
+
 /* For one of the tree's points. */
 double crowding_at(const CrowdingGauge *gauge, KdPoint at);
 

@@ -1,8 +1,7 @@
 /*
- * No labels are needed. Near neighbours are close in time more often than chance allows to the
- * extent that the pool holds series, which gives the number of links. Pairs that are close in both
- * are then probably linked, and a habit is consistent to the extent that they share it. Each number
- * is a posterior mean over a grid, so that a small pool leaves it near its prior.
+ * No labels are needed. Pairs that are close in space and time are probably linked, and a habit is
+ * consistent to the extent that they share it more than the pool does. Each consistency is a
+ * posterior mean over a grid, so that a small pool leaves it near its prior.
  */
 #include "core/linkage/learning.h"
 
@@ -10,6 +9,7 @@
 #include "core/host/host.h"
 #include "core/linkage/crowding.h"
 #include "core/linkage/evidence.h"
+#include "core/linkage/near_repeats.h"
 
 enum
 {
@@ -20,12 +20,13 @@ enum
     STEPS = 10
 };
 
+/* Where links are more common than thought, habits seem firmer than they are. */
+#define MOST_UNLABELLED_CONSISTENCY 0.65
+
 #define LEAST_CHANCE 0.01 /* of a pair worth learning from */
 
 static const double consistencies[STEPS] = {0.01, 0.04, 0.1, 0.2, 0.3, 0.4, 0.52, 0.65, 0.78, 0.9};
 static const double consistency_prior[STEPS] = {3, 1, 1, 1, 1, 1, 1, 1, 1, 0.5};
-static const double link_counts[STEPS] = {0.3, 0.45, 0.65, 0.9, 1.2, 1.6, 2.1, 2.8, 3.7, 5};
-static const double link_count_prior[STEPS] = {1, 2, 3, 4, 5, 5, 4, 3, 2, 1};
 
 typedef struct
 {
@@ -52,9 +53,9 @@ double grid_posterior_mean(const double *log_likelihoods, const double *values, 
     return total * total / (mass * mass);
 }
 
-static double posterior_mean(const GridFit *fit, const double *values, const double *prior)
+static double mean_consistency(const GridFit *fit)
 {
-    return grid_posterior_mean(fit->log_likelihoods, values, prior, STEPS);
+    return grid_posterior_mean(fit->log_likelihoods, consistencies, consistency_prior, STEPS);
 }
 
 static void observe(GridFit *fit, int step, IncidentPair pair, double evidence)
@@ -72,10 +73,13 @@ static void observe_habits(const Pool *pool, const LinkModel *model, IncidentPai
 {
     TraitSet ours = incident_traits(pool, pair.one);
     TraitSet theirs = incident_traits(pool, pair.other);
+    /* Crimes of one night share an hour without any habit. */
+    bool one_outing = incident_separation(pool, APART_IN_TIME, pair.one, pair.other) < 0.5;
 
     for (int cycle = 0; cycle < CYCLES; cycle++)
     {
-        double likeness = cycle_likeness(pool, cycle, pair.one, pair.other);
+        double likeness =
+            one_outing ? (double)NAN : cycle_likeness(pool, cycle, pair.one, pair.other);
 
         for (int step = 0; step < STEPS && !isnan(likeness) && isnan(model->consistency[cycle]);
              step++)
@@ -91,7 +95,8 @@ static void observe_habits(const Pool *pool, const LinkModel *model, IncidentPai
     }
 }
 
-void learn_consistency(const Pool *pool, const IncidentPair *pairs, int count, LinkModel *model)
+void learn_consistency(const Pool *pool, const IncidentPair *pairs, int count, double most,
+                       LinkModel *model)
 {
     int habits = FIRST_KEY_HABIT + pool->traits->key_count;
     GridFit *fits = NEW_ZEROED(GridFit, habits);
@@ -103,13 +108,16 @@ void learn_consistency(const Pool *pool, const IncidentPair *pairs, int count, L
     }
     for (int habit = 0; habit < habits; habit++)
         if (fits[habit].seen)
-            model->consistency[habit] =
-                posterior_mean(&fits[habit], consistencies, consistency_prior);
+            model->consistency[habit] = lesser(mean_consistency(&fits[habit]), most);
     host_free(fits);
 }
 
-/* Evenly spaced incidents, each with its nearest neighbours on the ground. */
-static int sample_neighbours(const Pool *pool, IncidentPair *pairs)
+/*
+ * Evenly spaced incidents, each with its nearest neighbours at other addresses. Those at one
+ * address are alike because of the place, or are rows of one report, and would teach nothing of
+ * offenders.
+ */
+static int sample_neighbours(const Pool *pool, double address_width, IncidentPair *pairs)
 {
     int samples = pool->count < SAMPLED_INCIDENTS ? pool->count : SAMPLED_INCIDENTS;
     double weight = 1 / (1 + (double)samples / pool->count); /* a pair may come from either end */
@@ -122,35 +130,11 @@ static int sample_neighbours(const Pool *pool, IncidentPair *pairs)
         int near = kd_nearest(&pool->ground, pool->ground.points[one], SAMPLED_NEIGHBOURS, found);
 
         for (int rank = 0; rank < near; rank++)
-            pairs[count++] = (IncidentPair){one, found[rank].item, 0, weight};
+            if (found[rank].distance > address_width)
+                pairs[count++] = (IncidentPair){one, found[rank].item, 0, weight};
         host_tick();
     }
     return count;
-}
-
-static double learn_links(const Pool *pool, const LinkModel *model, const IncidentPair *pairs,
-                          int count)
-{
-    GridFit fit = {0};
-
-    for (int i = 0; i < count; i++)
-    {
-        IncidentPair pair = pairs[i];
-        double near = exp(separation_evidence(pool, model, APART_IN_SPACE, pair.one, pair.other));
-        double days = separation_evidence(pool, model, APART_IN_TIME, pair.one, pair.other);
-
-        double likeness = exp(days);
-
-        for (int step = 0; step < STEPS && days != 0; step++)
-        {
-            double odds = near * prior_odds(pool, link_counts[step]);
-
-            fit.log_likelihoods[step] +=
-                pair.weight * (double)logf((float)((1 + odds * likeness) / (1 + odds)));
-        }
-        host_tick();
-    }
-    return posterior_mean(&fit, link_counts, link_count_prior);
 }
 
 static int keep_probable_pairs(const Pool *pool, const LinkModel *model, IncidentPair *pairs,
@@ -220,20 +204,18 @@ void adapt_to_pool(Pool *pool, const int *members, int member_count, LinkModel *
     IncidentPair *pairs = NEW(IncidentPair, SAMPLED_INCIDENTS * SAMPLED_NEIGHBOURS +
                                                 SAMPLED_MEMBERS * SAMPLED_MEMBERS);
 
-    measure_crowding(pool, model);
-
-    int count = sample_neighbours(pool, pairs);
+    int count = sample_neighbours(pool, model->falloffs[APART_IN_SPACE].scale / 100, pairs);
 
     if (isnan(model->links))
-        model->links = learn_links(pool, model, pairs, count);
+        learn_from_near_repeats(pool, pairs, count, model);
+    measure_crowding(pool, model);
     count = keep_probable_pairs(pool, model, pairs, count);
     count += pair_members(members, member_count, pairs + count);
-    learn_consistency(pool, pairs, count, model);
+    learn_consistency(pool, pairs, count, MOST_UNLABELLED_CONSISTENCY, model);
     host_free(pairs);
     for (int habit = 0; habit < habits; habit++)
         if (isnan(model->consistency[habit]))
-            model->consistency[habit] =
-                posterior_mean(&(GridFit){0}, consistencies, consistency_prior);
+            model->consistency[habit] = mean_consistency(&(GridFit){0});
     if (isnan(model->slopes[CLUE_TRAITS]))
         model->slopes[CLUE_TRAITS] = learn_trait_slope(pool, model);
 }

@@ -17,8 +17,9 @@ typedef struct
 double grid_posterior_mean(const double *log_likelihoods, const double *values, const double *prior,
                            int steps);
 
-/* Sets each consistency that is NaN and that some pair shows. */
-void learn_consistency(const Pool *pool, const IncidentPair *pairs, int count, LinkModel *model);
+/* Sets each consistency that is NaN and that some pair shows, to `most` at most. */
+void learn_consistency(const Pool *pool, const IncidentPair *pairs, int count, double most,
+                       LinkModel *model);
 
 /*
  * Makes a pool and a model ready for evidence: measures the crowding, and learns from the pool all

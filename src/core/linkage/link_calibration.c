@@ -298,7 +298,7 @@ bool calibrate_links(Pool *pool, const int *series, LinkModel *model)
         return false;
     fit_falloffs(&linked, model);
     measure_crowding(pool, model);
-    learn_consistency(pool, linked.pairs, linked.pair_count, model);
+    learn_consistency(pool, linked.pairs, linked.pair_count, MAX_CONSISTENCY, model);
 
     /* A habit that no linked pair shows adds nothing to the regression, and stays NaN. */
     double *learnt = model->consistency;
