@@ -1,5 +1,7 @@
 -- A made-up harbour town in UTM zone 18N (metres), for the demo and the manual's examples.
 
+SET jit = off; -- compiling these small queries would take seconds
+
 -- The same numbers from 0 to 1 on every server.
 CREATE FUNCTION pg_temp.chance(VARIADIC keys int[]) RETURNS float8
 RETURN (('x' || left(md5(keys::text), 6))::bit(24)::int + 0.5) / 2 ^ 24;
@@ -76,6 +78,13 @@ SELECT name, ST_Difference(ST_Envelope(ST_MakeLine(pg_temp.place(west, south), p
 FROM harbour, (VALUES ('Old Town', 0, 0, 5000, 7000), ('Harbourside', 5000, 0, 12000, 7000),
                       ('Northfield', 0, 7000, 6200, 12000), ('Highgate', 6200, 7000, 12000, 12000))
               AS d(name, west, south, east, north);
+-- Earlier choices are the more common.
+CREATE FUNCTION pg_temp.pick(chance float8, choices jsonb) RETURNS jsonb
+RETURN choices -> floor(jsonb_array_length(choices) * chance ^ 2)::int;
+
+CREATE FUNCTION pg_temp.premises(chance float8) RETURNS jsonb
+RETURN pg_temp.pick(chance, '["house", "flat", "shop", "garage", "pharmacy"]');
+
 -- A year of burglaries that nobody has linked. Offenders 1 to 40 commit several each, near home,
 -- mostly at their own hour and by their own method; the rest are single crimes. Offender 1 lives
 -- at the suspects' Address 7, and is still active at the end of the year.
@@ -95,13 +104,13 @@ SELECT (row_number() OVER (ORDER BY day + hour / 24, who))::int AS id, who,
            + interval '30 minutes' AS occurred,
        floor(5 * pg_temp.chance(who, n, 18) ^ 2) * interval '1 hour' AS unseen,
        jsonb_strip_nulls(jsonb_build_object(
-           'premises', (ARRAY['house', 'flat', 'shop', 'garage', 'pharmacy'])[1 + floor(5 * habits[1] ^ 2)],
-           'entry', ('[{"door": "front"}, {"door": "rear"}, {"window": "rear"}, {"window": "side"},
-                       {"window": "front"}, "roof"]'::jsonb) -> floor(6 * habits[2] ^ 2)::int,
+           'premises', pg_temp.premises(habits[1]),
+           'entry', pg_temp.pick(habits[2], '[{"door": "front"}, {"door": "rear"},
+                        {"window": "rear"}, {"window": "side"}, {"window": "front"}, "roof"]'),
            'tool', CASE WHEN pg_temp.chance(who, n, 19) < 0.7 THEN
-               (ARRAY['screwdriver', 'crowbar', 'brick', 'key', 'drill'])[1 + floor(5 * habits[3] ^ 2)] END,
-           'taken', ('[["cash"], ["cash", "jewellery"], ["laptop"], ["tools"], ["bicycle"],
-                       ["cash", "medicine"]]'::jsonb) -> floor(6 * habits[4] ^ 2)::int)) AS traits
+                   pg_temp.pick(habits[3], '["screwdriver", "crowbar", "brick", "key", "drill"]') END,
+           'taken', pg_temp.pick(habits[4], '[["cash"], ["cash", "jewellery"], ["laptop"],
+                        ["tools"], ["bicycle"], ["cash", "medicine"]]'))) AS traits
 FROM offenders, generate_series(1, crimes) AS n,
      LATERAL (SELECT first_day + 7 * (n - 1) + floor(5 * pg_temp.chance(who, n, 13)) - 2 AS day,
                      24 * pg_temp.chance(who, 14) + 3 * pg_temp.chance(who, n, 15) AS hour,
@@ -130,10 +139,10 @@ SELECT id, occurred - unseen / 2, occurred + unseen / 2, traits, geom FROM drawn
 CREATE TABLE burglars AS SELECT id AS burglary, who AS offender FROM drawn ORDER BY id;
 
 CREATE TABLE premises AS
-SELECT n AS id, (ARRAY['house', 'flat', 'shop', 'garage', 'pharmacy'])
-                    [1 + floor(5 * pg_temp.chance(n, 23) ^ 2)] AS kind,
+SELECT n AS id, pg_temp.premises(pg_temp.chance(n, 23)) #>> '{}' AS kind,
        pg_temp.place(1200 + 9000 * pg_temp.chance(n, 24),
                      5200 + 5600 * pg_temp.chance(n, 25))::geometry(Point, 32618) AS geom
 FROM generate_series(1, 400) AS n;
 
 DROP TABLE drawn;
+RESET jit;

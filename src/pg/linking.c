@@ -6,6 +6,7 @@
 #include "utils/array.h"
 #include "utils/lsyscache.h"
 
+#include "core/geometry/ids.h"
 #include "core/host/host.h"
 #include "core/host/limits.h"
 #include "core/linkage/candidates.h"
@@ -23,7 +24,7 @@
 typedef struct
 {
     ArrayBuildState *events;
-    Key *series;
+    Particulars *series; /* each row's, as an id */
     size_t capacity;
     FmgrInfo series_output;
 } SolvedCrimes;
@@ -46,13 +47,14 @@ SQL_FUNCTION(geoprof_similarity)
  */
 static bool read_incidents(Datum array, const char *name, TraitTable *traits, Events *events)
 {
-    Datum plain = array ? PointerGetDatum(DatumGetArrayTypeP(array)) : 0;
+    ArrayType *plain = array ? DatumGetArrayTypeP(array) : NULL;
 
-    if (!read_events(plain, name, 0, events))
+    if (!plain || !read_events(PointerGetDatum(plain), name, 0, events))
         return false;
-    read_event_traits(traits, events, name);
-    if (plain != array)
-        pfree(DatumGetPointer(plain));
+    read_all_traits(traits, events->particulars, ArrayGetNItems(ARR_NDIM(plain), ARR_DIMS(plain)),
+                    name);
+    if (PointerGetDatum(plain) != array)
+        pfree(plain);
     return true;
 }
 
@@ -76,7 +78,7 @@ SQL_FUNCTION(geoprof_candidates)
     LinkModel model = default_link_model(&others, traits.key_count);
 
     arg_link_model(fcinfo, &traits, &model);
-    drop_members(&others, &series);
+    drop_members(&others, series_set, &series, traits.set_count - series_set);
 
     Pool pool = pool_of((IncidentList[]){{&others, 0}, {&series, series_set}}, 2, &traits);
     int count = 0;
@@ -161,23 +163,16 @@ SQL_FUNCTION(geoprof_calibrate_links_add)
         host_fail(FAULT_LIMIT, "Calibrate on a sample of the series.",
                   "geoprof_calibrate_links is past the limit of 10 million events");
 
-    /* A crime with no series stands alone. */
-    Key series = PG_ARGISNULL(2)
-                     ? (Key){0, (uint64_t)count}
-                     : text_key(OutputFunctionCall(&state->series_output, PG_GETARG_DATUM(2)));
+    const char *series =
+        PG_ARGISNULL(2) ? NULL : OutputFunctionCall(&state->series_output, PG_GETARG_DATUM(2));
     MemoryContext row_memory = MemoryContextSwitchTo(memory);
 
     GROW(state->series, state->capacity, count + 1);
-    state->series[count] = series;
+    state->series[count] = (Particulars){.id = series ? pstrdup(series) : NULL};
     MemoryContextSwitchTo(row_memory);
     accumArrayResult(state->events, PG_GETARG_DATUM(1), PG_ARGISNULL(1),
                      state->events->element_type, memory);
     PG_RETURN_POINTER(state);
-}
-
-static Key series_at(const void *keys, size_t index)
-{
-    return ((const Key *)keys)[index];
 }
 
 SQL_FUNCTION(geoprof_calibrate_links_final)
@@ -191,8 +186,7 @@ SQL_FUNCTION(geoprof_calibrate_links_final)
                                   "events", &traits, &events))
         PG_RETURN_NULL();
 
-    int distinct = 0;
-    const int *series = number_keys((size_t)traits.set_count, series_at, state->series, &distinct);
+    const int *series = first_with_id(state->series, traits.set_count);
     LinkModel model = default_link_model(&events, traits.key_count);
     Pool pool = pool_of(&(IncidentList){&events, 0}, 1, &traits);
 

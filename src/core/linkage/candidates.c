@@ -4,6 +4,7 @@
  */
 #include "core/linkage/candidates.h"
 
+#include "core/geometry/ids.h"
 #include "core/host/parallel.h"
 #include "core/host/sort.h"
 #include "core/linkage/evidence.h"
@@ -17,6 +18,14 @@ enum
     INCIDENTS_A_TASK = 1024
 };
 
+/* Members by their start. Dates and times are kept apart, as their gaps follow different rules. */
+typedef struct
+{
+    Keyed *starts;
+    int *latest; /* for each place in `starts`, the member up to there that ends last */
+    size_t count;
+} MemberTimes;
+
 typedef struct
 {
     const Pool *pool;
@@ -25,38 +34,31 @@ typedef struct
     int member_count, sampled;
     int sample[SAMPLED_MEMBERS];
     KdTree sites;    /* of the members */
+    MemberTimes times[2]; /* by TimeWindow.whole_days */
     double *shares;  /* by node, over the members */
     double *present; /* by key: how many members have a trait under it */
     Keyed *ranking;  /* by incident, with its evidence negated */
 } CandidateSearch;
 
-static Key id_key(const void *context, size_t index)
+void drop_members(Events *others, int other_elements, const Events *series, int series_elements)
 {
-    const IncidentList *list = context;
-    const Event *event = listed_event(&list, index);
-    const char *id = id_of(list->events->particulars, event->ordinal);
-
-    return id ? text_key(id) : (Key){0, index};
-}
-
-void drop_members(Events *others, const Events *series)
-{
-    IncidentList lists[] = {{series, 0}, {others, 0}};
-    int distinct = 0;
-    int *ids = number_keys((size_t)series->count + (size_t)others->count, id_key, lists, &distinct);
-    int last_member = 0;
+    Particulars *all = NEW(Particulars, (size_t)series_elements + (size_t)other_elements);
     int kept = 0;
 
-    for (int i = 0; i < series->count + others->count; i++)
+    host_copy(all, series->particulars, (size_t)series_elements * sizeof *all);
+    host_copy(all + series_elements, others->particulars, (size_t)other_elements * sizeof *all);
+
+    int *first = first_with_id(all, series_elements + other_elements);
+
+    for (int i = 0; i < others->count; i++)
     {
-        if (i < series->count)
-            last_member = ids[i] > last_member ? ids[i] : last_member;
-        else if (ids[i] > last_member)
-            others->items[kept++] = others->items[i - series->count];
+        if (first[series_elements + others->items[i].ordinal - 1] >= series_elements)
+            others->items[kept++] = others->items[i];
         host_tick_at((size_t)i);
     }
     others->count = kept;
-    host_free(ids);
+    host_free(first);
+    host_free(all);
 }
 
 static void gather_members(CandidateSearch *search)
@@ -186,24 +188,61 @@ static void weigh_incidents(void *context, int task)
     }
 }
 
-static double days_to_series(const CandidateSearch *search, TimeWindow window)
+static MemberTimes member_times(const CandidateSearch *search, bool whole_days)
 {
-    double least = INFINITY;
+    const Incident *incidents = search->pool->incidents;
+    MemberTimes times = {NEW(Keyed, search->member_count), NEW(int, search->member_count), 0};
 
-    for (int i = 0; i < search->member_count && least > 0 && window_is_known(window); i++)
+    for (int i = 0; i < search->member_count; i++)
     {
-        TimeWindow other = search->pool->incidents[search->sites.points[i].item].window;
+        int member = search->sites.points[i].item;
+        TimeWindow window = incidents[member].window;
 
-        least = window_is_known(other) ? lesser(least, window_gap(window, other)) : least;
+        if (window_is_known(window) && window.whole_days == whole_days)
+            times.starts[times.count++] = (Keyed){window.start, (size_t)member};
         host_tick_at((size_t)i);
     }
-    return isinf(least) ? (double)NAN : least;
+    sort_keyed(times.starts, times.count);
+    for (size_t i = 0; i < times.count; i++)
+    {
+        int member = (int)times.starts[i].index;
+        int before = i > 0 ? times.latest[i - 1] : member;
+
+        times.latest[i] = incidents[member].window.end > incidents[before].window.end ? member : before;
+        host_tick_at(i);
+    }
+    return times;
+}
+
+/* The nearest is the last to end of those that start earlier, or the first of the rest. */
+static double days_to_members(const Pool *pool, const MemberTimes *times, TimeWindow window)
+{
+    size_t earlier = 0;
+    double least = NAN;
+
+    if (!window_is_known(window))
+        return least;
+    for (size_t end = times->count; earlier < end;)
+    {
+        size_t middle = (earlier + end) / 2;
+
+        if (times->starts[middle].key < window.start)
+            earlier = middle + 1;
+        else
+            end = middle;
+    }
+    if (earlier > 0)
+        least = window_gap(window, pool->incidents[times->latest[earlier - 1]].window);
+    if (earlier < times->count)
+        least = fmin(least, window_gap(window, pool->incidents[times->starts[earlier].index].window));
+    return least;
 }
 
 static LinkCandidate describe_candidate(const CandidateSearch *search, Keyed ranked)
 {
     const Pool *pool = search->pool;
     int incident = (int)ranked.index;
+    TimeWindow window = pool->incidents[incident].window;
     SimilarityMean mean = {0};
     Neighbour nearest;
 
@@ -214,7 +253,7 @@ static LinkCandidate describe_candidate(const CandidateSearch *search, Keyed ran
     return (LinkCandidate){.ordinal = pool->incidents[incident].set + 1,
                            .evidence = -ranked.key,
                            .distance = frame_arc(&pool->frame, nearest.distance),
-                           .days = days_to_series(search, pool->incidents[incident].window),
+                           .days = fmin(days_to_members(pool, &search->times[0], window), days_to_members(pool, &search->times[1], window)),
                            .similarity = similarity_mean(mean)};
 }
 
@@ -223,6 +262,8 @@ LinkCandidate *find_candidates(Pool *pool, int series_set, LinkModel *model, int
     CandidateSearch search = {.pool = pool, .model = model, .series_set = series_set};
 
     gather_members(&search);
+    search.times[0] = member_times(&search, false);
+    search.times[1] = member_times(&search, true);
     adapt_to_pool(pool, search.sample, search.sampled, model);
     search.ranking = NEW(Keyed, pool->count);
     parallel_for((pool->count + INCIDENTS_A_TASK - 1) / INCIDENTS_A_TASK,

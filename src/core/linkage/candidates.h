@@ -15,8 +15,11 @@ typedef struct
     double similarity;     /* the mean Jaccard similarity to the series' events, or NaN */
 } LinkCandidate;
 
-/* Takes the events that share an id with the series out of `items`. The sites are left stale. */
-void drop_members(Events *others, const Events *series);
+/*
+ * Takes the events that share an id with the series out of `items`; the sites are left stale. Both
+ * have particulars, for so many elements.
+ */
+void drop_members(Events *others, int other_elements, const Events *series, int series_elements);
 
 /*
  * The best `top` at most, best first. The pool holds the others, whose sets start at 0, and the

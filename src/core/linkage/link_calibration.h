@@ -7,7 +7,7 @@
 #include "core/linkage/pool.h"
 
 /*
- * `series` numbers the series, from 0, of each set of the pool's table. `model` comes in as the
+ * `series` gives each set of the pool's table the first set of its series. `model` comes in as the
  * default and keeps NaN for what the crimes do not show. False if no two crimes are linked.
  */
 bool calibrate_links(Pool *pool, const int *series, LinkModel *model);

@@ -7,16 +7,12 @@
 /* Of the von Mises kernel on a cycle: a deviation of about 2.4 hours, or 0.7 days. */
 #define CYCLE_CONCENTRATION 3.0
 
-const Event *listed_event(const IncidentList **list, size_t number)
+/* The event with a number among those of consecutive lists. Moves `list` on to its own. */
+static const Event *listed_event(const IncidentList **list, size_t number)
 {
     for (; number >= (size_t)(*list)->events->count; (*list)++)
         number -= (size_t)(*list)->events->count;
     return &(*list)->events->items[number];
-}
-
-Key text_key(const char *text)
-{
-    return (Key){hash_with(1, text, strlen(text)), hash_with(UINT32_MAX, text, strlen(text))};
 }
 
 static double content_key(const IncidentList *list, const Event *event, const TraitTable *traits)

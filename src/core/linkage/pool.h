@@ -8,7 +8,6 @@
 #include "core/geometry/kd_tree.h"
 #include "core/linkage/link_model.h"
 #include "core/linkage/traits.h"
-#include "core/network/keys.h"
 
 enum
 {
@@ -52,12 +51,6 @@ typedef struct
     float cycle_likeness[PHASES];      /* of two times, by the difference of their phases */
     float cycle_usual[CYCLES][PHASES]; /* a time's mean likeness to the pool's */
 } Pool;
-
-/* The event with a number among those of consecutive lists. Moves `list` on to its own. */
-const Event *listed_event(const IncidentList **list, size_t number);
-
-/* For number_keys: 128 bits that tell texts apart. */
-Key text_key(const char *text);
 
 /* The lists may not all be empty. They share an SRID, and the first gives the frame. */
 Pool pool_of(const IncidentList *lists, int list_count, const TraitTable *traits);

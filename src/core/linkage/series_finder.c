@@ -135,7 +135,7 @@ static Keyed *order_links(const Pool *pool, const IncidentLink *links, size_t *c
 static size_t raise_threshold(Grouping *grouping, const Keyed *order, size_t count)
 {
     double base_odds = prior_odds(grouping->pool, grouping->model->links);
-    double true_pairs = grouping->pool->count * grouping->model->links / 2;
+    double true_pairs = (grouping->pool->count + UNSEEN_INCIDENTS) * grouping->model->links / 2;
     double right = 0;
 
     for (size_t i = 0; i < count; i++)
