@@ -78,6 +78,7 @@ SELECT name, ST_Difference(ST_Envelope(ST_MakeLine(pg_temp.place(west, south), p
 FROM harbour, (VALUES ('Old Town', 0, 0, 5000, 7000), ('Harbourside', 5000, 0, 12000, 7000),
                       ('Northfield', 0, 7000, 6200, 12000), ('Highgate', 6200, 7000, 12000, 12000))
               AS d(name, west, south, east, north);
+
 -- Earlier choices are the more common.
 CREATE FUNCTION pg_temp.pick(chance float8, choices jsonb) RETURNS jsonb
 RETURN choices -> floor(jsonb_array_length(choices) * chance ^ 2)::int;

@@ -54,7 +54,9 @@ def fold_models(db, table):
 def left_out_ranks(db, table, models=(None,), every=1):
     """Each linked crime's rank among all unrelated ones, as a candidate for the rest of its
     series. Ties count against it."""
-    return np.concatenate([db.column(f"""
+    ranks = []
+    for fold, model in enumerate(models):
+        ranks += db.column(f"""
         SELECT coalesce((
             SELECT max(place) FILTER (WHERE id = crime.id::text)
             FROM (SELECT id, count(*) OVER (ORDER BY rank) AS place FROM geoprof_candidates(
@@ -63,7 +65,7 @@ def left_out_ranks(db, table, models=(None,), every=1):
         FROM {table} AS crime
         WHERE mod(series, {len(models)}) = {fold} AND mod(id, {every}) = 0
           AND series IN (SELECT series FROM {table} GROUP BY 1 HAVING count(*) > 1)""", model)
-        for fold, model in enumerate(models)])
+    return np.array(ranks)
 
 
 def pair_scores(db, table, models=(None,), threshold=None):
@@ -112,7 +114,8 @@ def load_phoenix(db):
                jsonb_build_object('category', category) AS traits,
                dense_rank() OVER (ORDER BY x, y, category)::int AS venue,
                row_number() OVER (PARTITION BY series ORDER BY occurred, x, y) AS number,
-               row_number() OVER (PARTITION BY series, x, y, category ORDER BY occurred) = 1 AS first
+               row_number() OVER (PARTITION BY series, x, y, category ORDER BY occurred) = 1
+                   AS first
         FROM phoenix_text;
         CREATE INDEX ON visits (series);
         CREATE TABLE venues AS SELECT DISTINCT venue, geom, traits FROM visits""")
@@ -123,7 +126,8 @@ def next_place_ratios(db, every=1):
     over that without: among all places, and among those not yet visited."""
     ranks = [db.rows(f"""
         SELECT r.* FROM visits AS next, LATERAL (
-            WITH earlier AS (SELECT * FROM visits WHERE series = next.series AND number < next.number),
+            WITH earlier AS (SELECT * FROM visits
+                             WHERE series = next.series AND number < next.number),
                  ranked AS (SELECT id::int, rank FROM geoprof_targets(
                      ARRAY(SELECT geoprof_event(geom, occurred => occurred, traits => {traits})
                            FROM earlier),

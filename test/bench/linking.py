@@ -67,7 +67,8 @@ def make_pool(db, count, place, time, traits):
         ALTER TABLE pool ALTER events SET STORAGE EXTERNAL;
         INSERT INTO pool
         SELECT events[1:8], events FROM (
-            SELECT array_agg(geoprof_event({place}, 4 * g + n, {time}, traits => {traits})) AS events
+            SELECT array_agg(geoprof_event({place}, 4 * g + n, {time}, traits => {traits}))
+                       AS events
             FROM (SELECT g, 4e5 + {side} * random() AS x, 4.5e6 + {side} * random() AS y,
                          360 * random() AS day, random() AS habit
                   FROM generate_series(1, {count // 4}) AS g) AS q, generate_series(1, 4) AS n

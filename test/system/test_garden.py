@@ -9,7 +9,7 @@ import re
 import psycopg2
 import pytest
 
-from catalog import EVENTS, POINT, public_functions, typed
+from catalog import DATED_EVENTS, EVENTS, POINT, public_functions, typed
 from oddities import BY_TYPE, MODELS, TRAITS, json_values
 from support import Database
 
@@ -36,8 +36,10 @@ def odd_values(db):
     for kind, values in BY_TYPE.items():
         for value in values:
             db.execute(f"SELECT {typed(value, kind)} IS NULL")
-    by_name = {"decay": json_values(DECAYS + fitted), "model": json_values([model, *MODELS]),
-               "traits": TRAITS}
+    links = db.value(f"""SELECT geoprof_calibrate_links(event, event.id < 'case 4')
+                         FROM unnest({DATED_EVENTS}) AS event""")
+    by_name = {"decay": json_values(DECAYS + fitted), "model": json_values([model, links, *MODELS]),
+               "traits": TRAITS, "a": TRAITS, "b": TRAITS}
 
     def values_for(name, kind):
         values = by_name[name] if kind == "jsonb" else BY_TYPE[kind]

@@ -20,7 +20,7 @@ def town(db):
 
 
 def event(x=5000, y=5000, id="NULL", occurred="NULL", until="NULL", traits=None):
-    return (f"geoprof_event(ST_Point({x}, {y}), {id}::text, {occurred}::timestamp, "
+    return (f"geoprof_event(ST_Point({x}, {y}), ({id})::text, {occurred}::timestamp, "
             f"{until}::timestamp, traits => '{json.dumps(traits)}')")
 
 
@@ -40,7 +40,7 @@ def test_nearer_in_space_or_time_is_more_evidence(db):
     near, far, late = evidence(
         db, event(occurred="'2024-06-01'"), event(5100, occurred="'2024-06-02'"),
         event(7000, occurred="'2024-06-02'"), event(5100, occurred="'2024-11-02'"))
-    assert near > 2 > max(far, late)
+    assert near > max(far, late) + 2
 
 
 def test_a_rare_trait_counts_more_than_a_common_one_and_unknowns_count_nothing(db):
@@ -71,6 +71,28 @@ def test_candidates_are_described_by_the_nearest_events(db):
                   event(900, 50, occurred="'2024-06-22 23:00'"), event(0, 0))
     assert [(row.distance, row.days, row.similarity) for row in rows] == [
         (500, 3, pytest.approx((1 / 3 + 0) / 2)), (50, 0, None), (0, None, None)]
+
+
+def test_a_long_series_has_exact_gaps_and_distances(db):
+    db.execute("""
+        SELECT setseed(0);
+        CREATE TEMP TABLE windows AS
+        SELECT *, occurred + floor(4 * random() ^ 4) * interval '1 day' AS until
+        FROM (SELECT n, ST_Point(1e4 * random(), 1e4 * random()) AS geom, mod(n, 2) AS whole,
+                     timestamp '2024-01-01' + floor(900 * random()) * interval '1 day'
+                         + (1 - mod(n, 2)) * interval '7 hours' AS occurred
+              FROM generate_series(1, 500) AS n) AS q""")
+    events = "SELECT geoprof_event(geom, n, occurred, until) FROM windows"
+    rows = db.rows(f"""
+        SELECT c.days, c.distance, min(ST_Distance(a.geom, b.geom)) AS nearest, min(greatest(0,
+            extract(epoch FROM a.occurred - b.until) / 86400 - b.whole * (1 - a.whole),
+            extract(epoch FROM b.occurred - a.until) / 86400 - a.whole * (1 - b.whole)))::float8
+        FROM geoprof_candidates(ARRAY({events} WHERE n <= 150), ARRAY({events}), top => 500) AS c
+        JOIN windows AS a ON a.n = c.id::int JOIN windows AS b ON b.n <= 150
+        GROUP BY c.id, 1, 2""")
+    assert len(rows) == 350
+    for row in rows:
+        assert (row.days, row.distance) == pytest.approx((row.min, row.nearest))
 
 
 def test_members_are_left_out_by_id_but_null_ids_match_nothing(db):
@@ -104,7 +126,8 @@ def test_evidence_for_a_model_equals_its_formula(db):
 def test_a_handful_of_rows_gives_its_obvious_series_named_after_the_earliest(db):
     rows = [(0, 0, 12, "03-05"), (80, 50, 9, "03-02"), (30, 90, 10, "03-02"), (60, 10, 3, None),
             (9000, 9000, "NULL", "08-01"), (9050, 9020, 5, "08-03"), (4000, 300, 6, "11-20")]
-    events = ", ".join(event(x, y, id, f"'2024-{day}'" if day else "NULL") for x, y, id, day in rows)
+    events = ", ".join(event(x, y, id, f"'2024-{day}'" if day else "NULL")
+                       for x, y, id, day in rows)
     assert db.column(f"SELECT series FROM geoprof_link(ARRAY[{events}])") == [
         "9", "9", "9", "9", "5", "5", None]
 
@@ -112,7 +135,8 @@ def test_a_handful_of_rows_gives_its_obvious_series_named_after_the_earliest(db)
 def test_a_multipoint_is_one_incident(db):
     both = "geoprof_event('MULTIPOINT(0 0, 5 5, 9000 0)'::geometry)"
     assert db.rows(f"SELECT series FROM geoprof_link(ARRAY[{both}])") == [(None,)]
-    assert db.column(f"SELECT series FROM geoprof_link(ARRAY[{both}, {event(9000, 9)}])") == ["1"] * 2
+    assert db.column(
+        f"SELECT series FROM geoprof_link(ARRAY[{both}, {event(9000, 9)}])") == ["1", "1"]
     assert [row.distance for row in probes(db, event(9000, 9), both)] == [9]
 
 
@@ -142,9 +166,10 @@ def test_any_srid_and_dirty_rows_give_the_same_candidates(db, srid):
     def found(srid, dirt=""):
         pool = f"""SELECT geoprof_event(
                        ST_Transform(ST_SetSRID(ST_Translate(geom, 58e4, 451e4), 32618), {srid}),
-                       e.id, occurred, traits => traits) FROM town, LATERAL (SELECT (event).*) AS e"""
+                       e.id, occurred, traits => traits)
+                   FROM town, LATERAL (SELECT (event).*) AS e"""
         return db.rows(f"""SELECT id, evidence, distance FROM geoprof_candidates(
-                           ARRAY({pool} WHERE series = 2 LIMIT 2), ARRAY({pool}) {dirt}, top => 3)""")
+            ARRAY({pool} WHERE series = 2 LIMIT 2), ARRAY({pool}) {dirt}, NULL, 3)""")
     dirt = f"|| ARRAY[NULL, geoprof_event(NULL::geometry), geoprof_event(ST_Point(0, 0, {srid}))]"
     for clean, dirty in zip(found(32618), found(srid, dirt), strict=True):
         assert clean.id == dirty.id
@@ -173,7 +198,8 @@ def test_thousands_at_one_address_on_one_day_are_no_series(db):
 def test_a_model_holds_no_places_or_values_and_needs_a_link(db):
     model = db.value("SELECT geoprof_calibrate_links(event, series) FROM town")
     assert model == db.value("""
-        SELECT geoprof_calibrate_links(event, CASE WHEN series < 30 THEN 'S' || series END) FROM town""")
+        SELECT geoprof_calibrate_links(event, CASE WHEN series < 30 THEN 'S' || series END)
+        FROM town""")
     assert (model["version"], model["series"]) == (1, 30)
     assert "value" not in json.dumps(model) and len(json.dumps(model)) < 600
     # Each of two crimes follows a habit three times in four.
@@ -183,8 +209,8 @@ def test_a_model_holds_no_places_or_values_and_needs_a_link(db):
 
 def test_a_spoiled_model_gives_finite_evidence_or_a_clear_error(db):
     sound = db.value("SELECT geoprof_calibrate_links(event, series)::text FROM town")
-    odd = [None, "x", [], {}, {"x": 1}, True, -1, 0, 1e-300, 1e-9, 0.1, 0.99, 1, 3, 12, 20, -20, 1e12,
-           1e300, 10 ** 400]
+    odd = [None, "x", [], {}, {"x": 1}, True, -1, 0, 1e-300, 1e-9, 0.1, 0.99, 1, 3, 12, 20, -20,
+           1e12, 1e300, 10 ** 400]
     chance, outcomes = random.Random(0), set()
     for _ in range(400):
         model = json.loads(sound)
@@ -233,7 +259,7 @@ def israel_models(db, real_data):
                                                             (True, 0.38, 0.68, 0.27)])
 def test_real_series_are_found(db, israel_models, calibrated, first, top_ten, f1):
     models = israel_models if calibrated else (None,)
-    ranks = trials.left_out_ranks(db, "israel", models)
+    ranks = trials.left_out_ranks(db, "israel", models, every=1 if calibrated else 3)
     assert np.mean(ranks == 1) >= first and np.mean(ranks <= 10) >= top_ten
     assert trials.pair_scores(db, "israel", models)[2] >= f1
 

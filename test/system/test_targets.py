@@ -10,14 +10,16 @@ import linking_trials as trials
 SITES = [(0, 0), (900, 200), (400, 1100), (-500, 600), (200, -700), (1200, 900)]
 KINDS = "(ARRAY['corner shop', 'house', 'flat', 'pawn shop'])[1 + mod(n, 4)]"
 TOWN = f"""ARRAY(SELECT geoprof_place(ST_Point(mod(n, 21) * 150 - 1010, n / 21 * 150 - 1010), n,
-                                      traits => jsonb_build_object('kind', {KINDS}, 'alarm', n < 99))
+                                      traits => jsonb_build_object('kind', {KINDS},
+                                                                   'alarm', n < 99))
                  FROM generate_series(0, 440) AS n)"""
 
 
 def series(*traits):
     return "ARRAY[" + ", ".join(
         f"geoprof_event(ST_Point({x}, {y}), occurred => date '2024-01-0{1 + i}', "
-        f"traits => '{json.dumps(traits[i % len(traits)])}')" for i, (x, y) in enumerate(SITES)) + "]"
+        f"traits => '{json.dumps(traits[i % len(traits)])}')"
+        for i, (x, y) in enumerate(SITES)) + "]"
 
 
 def place(wkt="POINT(300 300)", traits=None, more=""):
@@ -26,8 +28,9 @@ def place(wkt="POINT(300 300)", traits=None, more=""):
 
 def scores(db, events, *places):
     """Those of `places`, once added to the town, over the first one's."""
-    found = db.column(f"""SELECT score FROM geoprof_targets({events}, ARRAY[{', '.join(places)}] || {TOWN})
-                          WHERE ordinal <= {len(places)} ORDER BY ordinal""")
+    found = db.column(f"""
+        SELECT score FROM geoprof_targets({events}, ARRAY[{', '.join(places)}] || {TOWN})
+        WHERE ordinal <= {len(places)} ORDER BY ordinal""")
     return [score / found[0] for score in found]
 
 

@@ -24,7 +24,7 @@ CASES = [  # a, b, Jaccard, taxonomic
 
 
 def similarities(db, a, b):
-    return db.row("SELECT geoprof_similarity(a, b) AS j, geoprof_similarity(a, b, 'Taxonomic') AS t "
+    return db.row("SELECT geoprof_similarity(a, b), geoprof_similarity(a, b, 'Taxonomic') AS t "
                   "FROM (VALUES (%s::jsonb, %s::jsonb)) AS v(a, b)", json.dumps(a), json.dumps(b))
 
 
@@ -36,7 +36,8 @@ def test_hand_worked_cases(db, a, b, jaccard, taxonomic):
 def paths(value, path=()):
     """Every path to a known value, `false` included."""
     if isinstance(value, dict):
-        return {p for key, inner in value.items() for p in paths(inner, (*path, key.strip().lower()))}
+        return {p for key, inner in value.items()
+                for p in paths(inner, (*path, key.strip().lower()))}
     if isinstance(value, list):
         return {p for inner in value for p in paths(inner, path)}
     text = "" if value is None else str(value).strip().lower()

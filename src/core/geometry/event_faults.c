@@ -19,12 +19,14 @@
 
 static void refuse_coordinate(const Crs *crs, const RawSeries *series, const Event *event)
 {
-    host_fail(FAULT_DATA,
-              "Check for swapped axes (x is longitude, y is latitude) or a wrong SRID. "
-              "geoprof_clean(events) sets such events to NULL.",
-              "%s has impossible coordinates (%.10g, %.10g) for SRID %d",
-              element_name(series->particulars, event->ordinal, "events").text, event->at.x,
-              event->at.y, crs->srid);
+    host_fail(
+        FAULT_DATA,
+        "Check for swapped axes (x is longitude, y is latitude) or a wrong SRID. "
+        "geoprof_clean(events) sets such events to NULL.",
+        "%s has impossible coordinates (%.10g, %.10g) for SRID %d",
+        element_name(series->particulars, event->ordinal, series->name ? series->name : "events")
+            .text,
+        event->at.x, event->at.y, crs->srid);
 }
 
 static void report_flaws(const Crs *crs, const RawSeries *series, const unsigned char *flaws)

@@ -26,6 +26,7 @@ typedef struct
 
 typedef struct RawSeries
 {
+    const char *name;  /* of the argument, for messages; NULL is "events" */
     Element *elements; /* by ordinal, less one; an aggregate keeps none */
     Particulars *particulars;
     int element_count;

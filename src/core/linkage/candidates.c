@@ -33,11 +33,11 @@ typedef struct
     int series_set;
     int member_count, sampled;
     int sample[SAMPLED_MEMBERS];
-    KdTree sites;    /* of the members */
+    KdTree sites;         /* of the members */
     MemberTimes times[2]; /* by TimeWindow.whole_days */
-    double *shares;  /* by node, over the members */
-    double *present; /* by key: how many members have a trait under it */
-    Keyed *ranking;  /* by incident, with its evidence negated */
+    double *shares;       /* by node, over the members */
+    double *present;      /* by key: how many members have a trait under it */
+    Keyed *ranking;       /* by incident, with its evidence negated */
 } CandidateSearch;
 
 void drop_members(Events *others, int other_elements, const Events *series, int series_elements)
@@ -208,7 +208,8 @@ static MemberTimes member_times(const CandidateSearch *search, bool whole_days)
         int member = (int)times.starts[i].index;
         int before = i > 0 ? times.latest[i - 1] : member;
 
-        times.latest[i] = incidents[member].window.end > incidents[before].window.end ? member : before;
+        times.latest[i] =
+            incidents[member].window.end > incidents[before].window.end ? member : before;
         host_tick_at(i);
     }
     return times;
@@ -234,7 +235,8 @@ static double days_to_members(const Pool *pool, const MemberTimes *times, TimeWi
     if (earlier > 0)
         least = window_gap(window, pool->incidents[times->latest[earlier - 1]].window);
     if (earlier < times->count)
-        least = fmin(least, window_gap(window, pool->incidents[times->starts[earlier].index].window));
+        least =
+            fmin(least, window_gap(window, pool->incidents[times->starts[earlier].index].window));
     return least;
 }
 
@@ -253,7 +255,8 @@ static LinkCandidate describe_candidate(const CandidateSearch *search, Keyed ran
     return (LinkCandidate){.ordinal = pool->incidents[incident].set + 1,
                            .evidence = -ranked.key,
                            .distance = frame_arc(&pool->frame, nearest.distance),
-                           .days = fmin(days_to_members(pool, &search->times[0], window), days_to_members(pool, &search->times[1], window)),
+                           .days = fmin(days_to_members(pool, &search->times[0], window),
+                                        days_to_members(pool, &search->times[1], window)),
                            .similarity = similarity_mean(mean)};
 }
 

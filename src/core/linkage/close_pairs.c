@@ -28,7 +28,8 @@ typedef struct
     const LinkModel *model;
     double threshold;
     IncidentLink *links;
-    KdTree tree;
+    KdTree tree;       /* of the current pass */
+    bool only_undated; /* they alone search in this pass */
 } PairSearch;
 
 static void keep_link(IncidentLink *kept, IncidentLink link)
@@ -68,6 +69,10 @@ static void weigh_neighbours(void *context, int task)
 
     for (int i = task * INCIDENTS_A_TASK; i < tree->count && i < (task + 1) * INCIDENTS_A_TASK; i++)
     {
+        if (search->only_undated &&
+            window_is_known(search->pool->incidents[tree->points[i].item].window))
+            continue;
+
         Neighbour found[NEIGHBOURS_A_PASS];
         int count = kd_nearest(tree, tree->points[i], NEIGHBOURS_A_PASS, found);
 
@@ -175,24 +180,28 @@ static void search_by_traits(PairSearch *search, double metres_a_day)
 IncidentLink *strongest_links(const Pool *pool, const LinkModel *model, double threshold)
 {
     size_t count = (size_t)pool->count * LINKS_KEPT;
-    PairSearch search = {pool, model, threshold, NEW(IncidentLink, count), {0}};
+    PairSearch search = {pool, model, threshold, NEW(IncidentLink, count), {0}, false};
     const Falloff *space = &model->falloffs[APART_IN_SPACE];
     const Falloff *time = &model->falloffs[APART_IN_TIME];
     double metres_a_day = space->scale / space->exponent / (time->scale / time->exponent);
-    bool dated = false;
+    int dated = 0;
 
     for (size_t i = 0; i < count; i++)
     {
         search.links[i] = (IncidentLink){NO_LINK, 0};
-        dated |= window_is_known(pool->incidents[i / LINKS_KEPT].window);
+        dated += window_is_known(pool->incidents[i / LINKS_KEPT].window);
         host_tick_at(i);
     }
     search_pass(&search, 0, ANY_TRAITS);
-    if (dated)
+    if (dated > 0)
     {
         search_pass(&search, metres_a_day / 3, ANY_TRAITS);
         search_pass(&search, metres_a_day * 6, ANY_TRAITS);
     }
     search_by_traits(&search, metres_a_day / 2);
+    /* Those passes keep the undated apart from the dated. */
+    search.only_undated = true;
+    if (dated > 0 && (size_t)dated < count)
+        search_by_traits(&search, 0);
     return search.links;
 }

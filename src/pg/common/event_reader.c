@@ -17,7 +17,8 @@ RawSeries read_raw_series(Datum array, const char *name, Datum weights)
         host_fail(FAULT_ARGUMENT, "Build both arrays from the same rows, in the same order.",
                   "weights has %d elements but %s has %d", count, name, cursor.count);
 
-    RawSeries series = {.elements = NEW(Element, count), .particulars = cursor.particulars};
+    RawSeries series = {
+        .name = name, .elements = NEW(Element, count), .particulars = cursor.particulars};
 
     GROW(series.items, series.capacity, count);
     for (int i = 0; cursor_next(&cursor); i++)
