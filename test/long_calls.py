@@ -40,6 +40,11 @@ CASES = [
     ("network", "geoprof_network_surface(events[1:3000], 'TABLE lattice', 300)", "large"),
     ("when", "geoprof_when(dated)", "timed"),
     ("near_repeat", "geoprof_near_repeat(dated, '{30}', '{7}', 99999)", "timed"),
+    ("link", "geoprof_link(dated[1:100000])", "timed"),
+    ("candidates", "geoprof_candidates(dated[1:60], dated[1:100000])", "timed"),
+    ("calibrate_links", "geoprof_calibrate_links(e, length(e.id))",
+     "timed, unnest(dated[1:50000]) AS e"),
+    ("targets", "geoprof_targets(events[1:5000], events)", "large"),
     ("suspects", "geoprof_suspects(events[1:5000], events, '{\"kind\": \"rossmo\"}')", "large"),
     ("report", "geoprof_report(events)", "large")]
 CALLS = {name: f"SELECT count(result) FROM (SELECT {call} FROM {table} OFFSET 0) AS q(result)"

@@ -57,7 +57,8 @@ static double total_distance(const Events *events, Metric metric, Point from)
 
 static void check_series(int seed, int most)
 {
-    Events events = random_series(seed, most);
+    Events series = random_series(seed, most);
+    Events events = events_unmerged(&series);
 
     for (Metric metric = 0; metric <= METRIC_CHEBYSHEV; metric++)
     {

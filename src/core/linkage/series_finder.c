@@ -32,9 +32,9 @@ typedef struct
     int *parents; /* a forest with a tree for each group */
     int *next;    /* a ring through each group */
     ProposedLink *results;
-} Grouping;
+} SeriesGrouping;
 
-static int root_of(const Grouping *grouping, int incident)
+static int root_of(const SeriesGrouping *grouping, int incident)
 {
     int *parents = grouping->parents;
 
@@ -43,7 +43,7 @@ static int root_of(const Grouping *grouping, int incident)
     return incident;
 }
 
-static void join(const Grouping *grouping, int one_root, int other_root)
+static void join(const SeriesGrouping *grouping, int one_root, int other_root)
 {
     int after = grouping->next[one_root];
 
@@ -52,7 +52,7 @@ static void join(const Grouping *grouping, int one_root, int other_root)
     grouping->next[other_root] = after;
 }
 
-static int some_members(const Grouping *grouping, int root, int *members)
+static int some_members(const SeriesGrouping *grouping, int root, int *members)
 {
     int count = 0;
 
@@ -62,7 +62,7 @@ static int some_members(const Grouping *grouping, int root, int *members)
     return count;
 }
 
-static bool groups_agree(const Grouping *grouping, int one_root, int other_root)
+static bool groups_agree(const SeriesGrouping *grouping, int one_root, int other_root)
 {
     int ours[COMPARED_MEMBERS];
     int theirs[COMPARED_MEMBERS];
@@ -81,7 +81,7 @@ static bool groups_agree(const Grouping *grouping, int one_root, int other_root)
 }
 
 /* Each incident alone, but for the points of a multipoint. `first` is scratch for now. */
-static void start_groups(Grouping *grouping)
+static void start_groups(SeriesGrouping *grouping)
 {
     const Pool *pool = grouping->pool;
 
@@ -132,7 +132,7 @@ static Keyed *order_links(const Pool *pool, const IncidentLink *links, size_t *c
  * A pair raises F1 only if its chance is over half of F1. So where the evidence is telling, and the
  * F1 to be expected is high, this raises the threshold. Returns how many links still reach it.
  */
-static size_t raise_threshold(Grouping *grouping, const Keyed *order, size_t count)
+static size_t raise_threshold(SeriesGrouping *grouping, const Keyed *order, size_t count)
 {
     double base_odds = prior_odds(grouping->pool, grouping->model->links);
     double true_pairs = (grouping->pool->count + UNSEEN_INCIDENTS) * grouping->model->links / 2;
@@ -154,8 +154,8 @@ static size_t raise_threshold(Grouping *grouping, const Keyed *order, size_t cou
     return count;
 }
 
-static void follow_links(const Grouping *grouping, const IncidentLink *links, const Keyed *order,
-                         size_t count)
+static void follow_links(const SeriesGrouping *grouping, const IncidentLink *links,
+                         const Keyed *order, size_t count)
 {
     const Pool *pool = grouping->pool;
 
@@ -201,7 +201,7 @@ static bool is_earlier(const Incident *one, const Incident *other, const Particu
                                           : strcmp(ours, theirs) < 0;
 }
 
-static void name_group(const Grouping *grouping, int root, const Particulars *all)
+static void name_group(const SeriesGrouping *grouping, int root, const Particulars *all)
 {
     const Incident *incidents = grouping->pool->incidents;
     int earliest = root;
@@ -224,11 +224,11 @@ ProposedLink *find_series(Pool *pool, const Particulars *all, LinkModel *model, 
 {
     adapt_to_pool(pool, NULL, 0, model);
 
-    Grouping grouping = {.pool = pool,
-                         .model = model,
-                         .threshold = isnan(threshold)
-                                          ? log(LEAST_ODDS / prior_odds(pool, model->links))
-                                          : threshold};
+    SeriesGrouping grouping = {.pool = pool,
+                               .model = model,
+                               .threshold = isnan(threshold)
+                                                ? log(LEAST_ODDS / prior_odds(pool, model->links))
+                                                : threshold};
     IncidentLink *links = strongest_links(pool, model, grouping.threshold);
     size_t count = 0;
     Keyed *order = order_links(pool, links, &count);
