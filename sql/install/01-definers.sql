@@ -56,7 +56,8 @@ RETURNS text LANGUAGE sql STRICT SET search_path = pg_catalog, pg_temp AS $$
         JOIN pg_depend d ON d.classid = 'pg_proc'::regclass AND d.objid = p.oid AND d.deptype = 'e'
         JOIN pg_extension e ON e.oid = d.refobjid AND e.extname = 'geoprof'
         WHERE p.proname = name AND p.prokind = 'f'
-          AND EXISTS (SELECT FROM pg_type t WHERE t.oid = ANY (p.proargtypes) AND t.typname = '_geometry')
+          AND (SELECT bool_or(typname = '_geometry') AND bool_and(typname !~ '^_geoprof')
+               FROM pg_type t WHERE t.oid = ANY (p.proargtypes))
     ), given AS (
         SELECT a.*, t.typname = '_geometry' AS is_array, pg_get_function_arg_default(plain.oid, a.place::int) AS value,
                a.place = min(a.place) FILTER (WHERE t.typname = '_geometry') OVER () AS is_first_array
