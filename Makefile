@@ -61,10 +61,9 @@ $(GEOPROF_SQL): sql/install $(INSTALL_PARTS)
 	@mkdir -p $(@D)
 	sed 's/CREATE OR REPLACE /CREATE /' $(INSTALL_PARTS) > $@
 
-# An upgrade is the install's guard and its own steps. The last one then replays the install.
+# An upgrade is the install's guard, its own steps, and then the rest of the install.
 $(BUILD)/geoprof--%.sql: sql/upgrade/%.sql $(GEOPROF_SQL)
-	cat $(firstword $(INSTALL_PARTS)) $< \
-		$(if $(filter %--$(EXTVERSION),$*),$(wordlist 2,999,$(INSTALL_PARTS))) > $@
+	cat $(firstword $(INSTALL_PARTS)) $< $(wordlist 2,999,$(INSTALL_PARTS)) > $@
 
 objects: $(OBJS)
 

@@ -62,6 +62,8 @@ def release_next(run, clone, stage, version, tmp_path):
         (tree / "sql/install/98-next.sql").write_text(ADDITION + CHANGE)
         if without:
             (tree / "sql/install" / without).unlink()
+        for script in list(tree.glob("sql/upgrade/*.sql")):
+            script.rename(script.with_name(script.name.replace(f"--{version}", f"--{NEXT}")))
         (tree / f"sql/upgrade/{version}--{NEXT}.sql").write_text(upgrade)
         run("make", "install", f"DESTDIR={stage}", cwd=tree)
         return {version} | {script.parent.name
