@@ -37,6 +37,8 @@ CASES = [
      "large, journeys"),
     ("backtest", "geoprof_backtest('SELECT * FROM solved')", "small"),
     ("mixture", "geoprof_mixture(events[1:2000])", "large"),
+    ("controls", "geoprof_mixture(events[1:2000], background => events)", "large"),
+    ("background", "geoprof_significance(events[1:5000], background => events)", "large"),
     ("network", "geoprof_network_surface(events[1:3000], 'TABLE lattice', 300)", "large"),
     ("when", "geoprof_when(dated)", "timed"),
     ("near_repeat", "geoprof_near_repeat(dated, '{30}', '{7}', 99999)", "timed"),

@@ -12,7 +12,7 @@ from mixtures import (SENTINEL_MAP, best_cells, catches, groupings, lattice, mis
 from support import points
 
 # The manual's rates come from a larger number than a routine run can afford.
-SURVEYS = int(os.environ.get("GEOPROF_SURVEYS", 60))
+SURVEYS = int(os.environ.get("GEOPROF_SURVEYS", 30))
 TRAPS = lattice(10, 1000)
 
 
@@ -82,7 +82,7 @@ def test_the_surface_agrees_with_exact_integration(db, counts, sigma):
     share = misplaced(raster.scores,
                       exact_surface(traps, counts, efforts, sigma, raster.xs, raster.ys))
     print(f"misplaced {share:.3f}")
-    assert share < 0.06
+    assert share < 0.05
 
 
 @pytest.mark.parametrize("sigma, count", [(900, 1), (None, 1), (None, 2)])

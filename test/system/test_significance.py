@@ -73,8 +73,8 @@ def test_the_columns_follow_from_the_samples(db):
 @pytest.mark.parametrize("model", ["rossmo", "bayes"])
 def test_a_far_site_does_not_make_a_series_look_clustered(db, model):
     places = 100 * PLACES + (400000, 4500000)
-    alone, beside = (significance(db, points(events, 32618), f"""model => '{{"kind": "{model}"}}'""",
-                                  "runs => 199, cells => 900")
+    options = f"""model => '{{"kind": "{model}"}}', runs => 199, cells => 900"""
+    alone, beside = (significance(db, points(events, 32618), options)
                      for events in (places, [*places, (440000, 4500000)]))
     assert beside["mnnd"].observed == alone["mnnd"].observed
     assert beside["mnnd"].samples == pytest.approx(alone["mnnd"].samples)

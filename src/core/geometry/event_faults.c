@@ -3,6 +3,8 @@
  */
 #include "core/geometry/events.h"
 
+#include <string.h>
+
 #include "core/geometry/raw_series.h"
 #include "core/geometry/screening.h"
 #include "core/host/host.h"
@@ -34,6 +36,8 @@ static void report_flaws(const Crs *crs, const RawSeries *series, const unsigned
     const Event *items = series->items;
     int failed = 0;
     int first_failed = 0;
+    /* A call's other arrays are named, lest their rows be taken for the events'. */
+    const char *array = series->name && strcmp(series->name, "events") != 0 ? series->name : NULL;
 
     for (int i = 0; i < series->count; i++)
     {
@@ -44,11 +48,11 @@ static void report_flaws(const Crs *crs, const RawSeries *series, const unsigned
     }
     if (failed == 1)
         host_remark(REMARK_NOTICE, NULL, "skipped %s at (0, 0) as a failed geocode",
-                    element_name(series->particulars, first_failed, NULL).text);
+                    element_name(series->particulars, first_failed, array).text);
     else if (failed > 1)
         host_remark(REMARK_NOTICE, NULL,
                     "skipped %d events at (0, 0) as failed geocodes, the first being %s", failed,
-                    element_name(series->particulars, first_failed, NULL).text);
+                    element_name(series->particulars, first_failed, array).text);
 }
 
 static bool could_be_degrees(Box box)

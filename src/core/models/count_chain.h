@@ -1,5 +1,5 @@
 /*
- * One chain of the count sampler: its state, and the moves that change it.
+ * One chain of the count sampler: its state, and how a proposed one is judged.
  */
 #ifndef GEOPROF_COUNT_CHAIN_H
 #define GEOPROF_COUNT_CHAIN_H
@@ -41,8 +41,32 @@ static inline int counted_source_room(const MixtureData *data)
 /* A chain with a source near every site, and a power of 1. */
 CountChain count_chain(const MixtureData *data, const Survey *survey, Random random);
 
-/* Moves each source and sigma, and makes `jumps` proposals to change the number of sources. */
-void count_chain_sweep(CountChain *chain, int jumps);
+static inline void swap_sources(ChainSource *one, ChainSource *other)
+{
+    ChainSource held = *one;
+
+    *one = *other;
+    *other = held;
+}
+
+/* The proposed sources. */
+static inline ChainSource *spare_sources(const CountChain *chain)
+{
+    return chain->sources + chain->count;
+}
+
+/* Sets all but `expected`, in a source that owns a kernel. */
+void place_source(const CountChain *chain, ChainSource *source, Point at, double sigma);
+
+/* Sums the rates of all but the last `leaving` sources. */
+void set_sources_aside(CountChain *chain, int leaving);
+
+/* Proposes the first `coming` spares in place of the `leaving` sources that were set aside. */
+void propose_sources(CountChain *chain, int leaving, int coming, double log_proposal_ratio);
+
+/* The same with a new sigma. The spares need only `at` and `expected`, and none is set aside. */
+void propose_with_sigma(CountChain *chain, int leaving, int coming, double sigma,
+                        double log_proposal_ratio);
 
 /*
  * Fills a draw that has room for the chain's sources: each site's label is drawn by the sources'

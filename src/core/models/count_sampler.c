@@ -2,13 +2,18 @@
 
 #include "core/host/parallel.h"
 #include "core/host/sort.h"
-#include "core/models/count_chain.h"
+#include "core/models/count_moves.h"
 
 /* Of a source's distance to its like in other draws. It adds about 5% to the posterior variance. */
 #define BANDWIDTH_SHARE 0.12
 
+/* Sweeps times sources times sites and bins, of a chain that is run again for longer. */
+#define MOST_WORK 1.5e7
+
 enum
 {
+    FIRST_EVENTS_A_SITE = 3,
+    USUAL_BINS = 200,
     COUNT_CHAINS = 8,
     COMPARED_DRAWS = 7
 };
@@ -18,7 +23,8 @@ typedef struct
     const MixtureData *data;
     const Survey *survey;
     int64_t seed;
-    int warm_up, kept;     /* sweeps of each chain */
+    int warm_up, kept;     /* steps of each chain */
+    int stride;            /* sweeps a step */
     Component *components; /* room for the most that the chains can draw */
     Draws draws;
 } CountSampler;
@@ -35,11 +41,12 @@ static int jumps_for(const CountChain *chain)
 
 /*
  * Large counts make a posterior of narrow peaks, which a chain cannot cross. So the likelihood
- * starts with the power that leaves one event a site, and has it all by the middle of the warm-up.
+ * starts with the power that leaves a few events a site, and has it all by the middle of the
+ * warm-up.
  */
 static void warm_up(CountChain *chain, int sweeps)
 {
-    double first_power = lesser(chain->data->count / chain->events, 1);
+    double first_power = lesser(FIRST_EVENTS_A_SITE * chain->data->count / chain->events, 1);
 
     for (int sweep = 0; sweep < sweeps; sweep++)
     {
@@ -56,7 +63,7 @@ static void run_chain(void *context, int index)
     size_t first = (size_t)index * (size_t)sampler->kept;
     Component *components = sampler->components + first * (size_t)chain.capacity;
 
-    warm_up(&chain, sampler->warm_up);
+    warm_up(&chain, sampler->warm_up * sampler->stride);
 
     /* Fixed from here on: a number that followed the state would bias it. */
     int jumps = jumps_for(&chain);
@@ -64,7 +71,8 @@ static void run_chain(void *context, int index)
     for (Draw *draw = sampler->draws.items + first;
          draw < sampler->draws.items + first + sampler->kept; draw++)
     {
-        count_chain_sweep(&chain, jumps);
+        for (int i = 0; i < sampler->stride; i++)
+            count_chain_sweep(&chain, jumps);
         draw->components = components;
         count_chain_record(&chain, draw);
         components += draw->count;
@@ -109,16 +117,37 @@ static void smooth_chain(void *context, int index)
     }
 }
 
+static void run_chains(CountSampler *sampler)
+{
+    double sweeps = (sampler->warm_up + sampler->kept) * sampler->stride;
+
+    parallel_for(COUNT_CHAINS, COUNT_CHAINS * sweeps * (5000 + 50.0 * sampler->data->count),
+                 run_chain, sampler);
+}
+
+static double mean_sources(const Draws *draws)
+{
+    double total = 0;
+
+    for (int i = 0; i < draws->count; i++)
+        total += draws->items[i].count;
+    return total / draws->count;
+}
+
 Draws count_draws(const MixtureData *data, const Survey *survey, int64_t seed)
 {
     int sweeps = (int)clamped(12000 / sqrt(data->count), 150, 2800);
-    CountSampler sampler = {data, survey, seed, sweeps / 4, sweeps - sweeps / 4, NULL, {0}};
+    CountSampler sampler = {data, survey, seed, sweeps / 4, sweeps - sweeps / 4, 1, NULL, {0}};
     int count = COUNT_CHAINS * sampler.kept;
 
     sampler.draws = draws_new(count, data->count);
     sampler.components = NEW(Component, (size_t)count * (size_t)counted_source_room(data));
-    parallel_for(COUNT_CHAINS, COUNT_CHAINS * sweeps * (5000 + 50.0 * data->count), run_chain,
-                 &sampler);
+    run_chains(&sampler);
+    sampler.stride = stride_needed(&sampler.draws, COUNT_CHAINS,
+                                   MOST_WORK / sweeps / mean_sources(&sampler.draws) /
+                                       (data->count + USUAL_BINS));
+    if (sampler.stride > 1)
+        run_chains(&sampler);
     parallel_for(COUNT_CHAINS, 300.0 * count, smooth_chain, &sampler);
     return sampler.draws;
 }

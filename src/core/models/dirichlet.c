@@ -11,9 +11,6 @@
 #include "core/host/parallel.h"
 #include "core/models/dirichlet_moves.h"
 
-/* Chains that disagree this much are worth about sixty independent draws each. */
-#define SOUGHT_DISAGREEMENT 0.015
-
 /* Sweeps times sites, of a chain that goes on for longer. */
 #define MOST_MOVES 2.7e6
 
@@ -22,9 +19,8 @@
 
 enum
 {
-    BUNDLES = 2, /* of LANES chains */
-    CHAINS = BUNDLES * LANES,
-    MOST_STRIDE = 9
+    BUNDLES = 2, /* of CHAIN_LANES chains */
+    CHAINS = BUNDLES * CHAIN_LANES
 };
 
 typedef struct
@@ -130,11 +126,11 @@ static void sweep(const DirichletSampler *sampler, LaneChains *chains)
     regroup_sites(chains);
     for (int i = 0; chains->sites > 1 && i < proposals; i++)
     {
-        split_or_merge_groups(chains, random_below(&chains->random, LANES));
+        split_or_merge_groups(chains, random_below(&chains->random, CHAIN_LANES));
         host_tick();
     }
     close_empty_groups(chains);
-    for (int lane = 0; isnan(sampler->data->sigma) && lane < LANES; lane++)
+    for (int lane = 0; isnan(sampler->data->sigma) && lane < CHAIN_LANES; lane++)
         update_sigma(sampler, chains, lane);
 }
 
@@ -148,9 +144,10 @@ static void run_bundle(void *context, int bundle)
     {
         for (int i = 0; i < sampler->stride; i++)
             sweep(sampler, &chains);
-        for (int lane = 0; step >= 0 && lane < LANES; lane++)
+        for (int lane = 0; step >= 0 && lane < CHAIN_LANES; lane++)
         {
-            Draw *draw = &sampler->draws.items[(bundle * LANES + lane) * sampler->kept + step];
+            Draw *draw =
+                &sampler->draws.items[(bundle * CHAIN_LANES + lane) * sampler->kept + step];
 
             draw->sigma = sqrt(chains.variance[lane]);
             draw->count = chains.count[lane];
@@ -166,31 +163,6 @@ static void run_chains(DirichletSampler *sampler)
     double sweeps = (sampler->warm_up + sampler->kept) * sampler->stride;
 
     parallel_for(BUNDLES, 15 * CHAINS * sweeps * sampler->data->count, run_bundle, sampler);
-}
-
-/* The variance of the number of groups between the chains, over that within them. */
-static double disagreement(const DirichletSampler *sampler)
-{
-    double mean = 0;
-    double of_means = 0;
-    double of_draws = 0;
-
-    for (int chain = 0; chain < CHAINS; chain++)
-    {
-        double own_mean = 0;
-
-        for (int step = 0; step < sampler->kept; step++)
-        {
-            double groups = sampler->draws.items[chain * sampler->kept + step].count;
-
-            own_mean += groups / sampler->kept;
-            of_draws += groups * groups / sampler->draws.count;
-        }
-        mean += own_mean / CHAINS;
-        of_means += own_mean * own_mean / CHAINS;
-    }
-    /* A count that hardly moves in any chain is no sign of trouble. */
-    return (of_means - mean * mean) / greater(of_draws - of_means, 0.1);
 }
 
 static void describe_groups(const MixtureData *data, double total_weight, Draw *draw)
@@ -263,7 +235,7 @@ static void start_chains(DirichletSampler *sampler, int64_t seed)
         LaneChains *chains = &sampler->bundles[bundle];
 
         *chains = lane_chains(places, data->count, weights, random_stream(seed, (uint64_t)bundle));
-        for (int lane = 0; lane < LANES; lane++)
+        for (int lane = 0; lane < CHAIN_LANES; lane++)
             chains->variance[lane] = data->first_sigma * data->first_sigma;
     }
 }
@@ -278,9 +250,8 @@ Draws dirichlet_draws(const MixtureData *data, int64_t seed)
     start_chains(&sampler, seed);
     run_chains(&sampler);
     sampler.warm_up = 0;
-    sampler.stride = (int)lesser(disagreement(&sampler) / SOUGHT_DISAGREEMENT,
-                                 lesser(MOST_MOVES / sweeps / data->count, MOST_STRIDE));
-    if (sampler.stride > 2)
+    sampler.stride = stride_needed(&sampler.draws, CHAINS, MOST_MOVES / sweeps / data->count);
+    if (sampler.stride > 1)
         run_chains(&sampler);
     add_components(data, &sampler.draws);
     return sampler.draws;

@@ -23,7 +23,7 @@ LaneChains lane_chains(const Point *places, int sites, const double *new_source_
     chains.members = NEW_ZEROED(int, sites);
     chains.sides = NEW(uint8_t, sites);
     for (int site = 0; site < sites; site++)
-        for (int lane = 0; lane < LANES; lane++)
+        for (int lane = 0; lane < CHAIN_LANES; lane++)
             chains.labels[site][lane] = UNGROUPED;
     return chains;
 }
@@ -81,20 +81,20 @@ KERNEL void draw_slots(LaneChains *chains, Point place, const float *new_source_
                        int32_t *restrict drawn)
 {
     const LanePredictive *restrict predictives = chains->predictives;
-    float(*restrict running_totals)[LANES] = chains->running_totals;
+    float(*restrict running_totals)[CHAIN_LANES] = chains->running_totals;
     const int slots = chains->slots;
     const float x = (float)place.x;
     const float y = (float)place.y;
-    float totals[LANES] = {0};
-    uint64_t bits[LANES / 2];
-    int32_t halves[LANES];
+    float totals[CHAIN_LANES] = {0};
+    uint64_t bits[CHAIN_LANES / 2];
+    int32_t halves[CHAIN_LANES];
 
-    for (int pair = 0; pair < LANES / 2; pair++)
+    for (int pair = 0; pair < CHAIN_LANES / 2; pair++)
         bits[pair] = random_bits(&chains->random);
     memcpy(halves, bits, sizeof halves);
     for (int slot = 0; slot < slots; slot++)
 #pragma GCC unroll 1
-        for (int lane = 0; lane < LANES; lane++)
+        for (int lane = 0; lane < CHAIN_LANES; lane++)
         {
             const LanePredictive *group = &predictives[slot];
             float across = group->x[lane] - x;
@@ -105,7 +105,7 @@ KERNEL void draw_slots(LaneChains *chains, Point place, const float *new_source_
             running_totals[slot][lane] = totals[lane];
         }
 #pragma GCC unroll 1
-    for (int lane = 0; lane < LANES; lane++)
+    for (int lane = 0; lane < CHAIN_LANES; lane++)
     {
         float uniform = ((float)(halves[lane] & 0x7FFFFF) + 0.5F) * 0x1p-23F;
 
@@ -114,7 +114,7 @@ KERNEL void draw_slots(LaneChains *chains, Point place, const float *new_source_
     }
     for (int slot = 0; slot < slots; slot++)
 #pragma GCC unroll 1
-        for (int lane = 0; lane < LANES; lane++)
+        for (int lane = 0; lane < CHAIN_LANES; lane++)
             drawn[lane] += running_totals[slot][lane] <= totals[lane];
 }
 
@@ -124,10 +124,10 @@ KERNEL void regroup_site(LaneChains *chains, int site, const float *prior_precis
     const float half_square = (float)((place.x * place.x + place.y * place.y) * M_LOG2E / 2);
     const int slots = chains->slots;
     uint16_t *labels = chains->labels[site];
-    float new_source_chances[LANES];
-    int32_t drawn[LANES];
+    float new_source_chances[CHAIN_LANES];
+    int32_t drawn[CHAIN_LANES];
 
-    for (int lane = 0; lane < LANES; lane++)
+    for (int lane = 0; lane < CHAIN_LANES; lane++)
     {
         if (labels[lane] != UNGROUPED)
         {
@@ -139,11 +139,11 @@ KERNEL void regroup_site(LaneChains *chains, int site, const float *prior_precis
         new_source_chances[lane] = (float)chains->new_source_weights[chains->count[lane]];
     }
 #pragma GCC unroll 1
-    for (int lane = 0; lane < LANES; lane++)
+    for (int lane = 0; lane < CHAIN_LANES; lane++)
         new_source_chances[lane] *=
             prior_precisions[lane] * quick_exp2(-half_square * prior_precisions[lane]);
     draw_slots(chains, place, new_source_chances, drawn);
-    for (int lane = 0; lane < LANES; lane++)
+    for (int lane = 0; lane < CHAIN_LANES; lane++)
     {
         int slot = drawn[lane] < slots ? drawn[lane] : open_group(chains, lane);
 
@@ -154,9 +154,9 @@ KERNEL void regroup_site(LaneChains *chains, int site, const float *prior_precis
 
 KERNEL void regroup_kernel(LaneChains *chains)
 {
-    float prior_precisions[LANES];
+    float prior_precisions[CHAIN_LANES];
 
-    for (int lane = 0; lane < LANES; lane++)
+    for (int lane = 0; lane < CHAIN_LANES; lane++)
     {
         prior_precisions[lane] = (float)(1 / (1 + chains->variance[lane]));
         for (int slot = 0; slot < chains->slots; slot++)
@@ -315,7 +315,7 @@ void close_empty_groups(LaneChains *chains)
 {
     int slots = 0;
 
-    for (int lane = 0; lane < LANES; lane++)
+    for (int lane = 0; lane < CHAIN_LANES; lane++)
     {
         uint16_t numbers[MAX_SOURCES];
         int count = 0;

@@ -10,7 +10,7 @@
 
 enum
 {
-    LANES = 8,
+    CHAIN_LANES = 8,
     UNGROUPED = MAX_SOURCES + 1
 };
 
@@ -24,7 +24,7 @@ typedef struct
 /* In each lane, a group's size times its predictive density: height * 2^(-steepness * gap^2). */
 typedef struct
 {
-    float x[LANES], y[LANES], height[LANES], steepness[LANES];
+    float x[CHAIN_LANES], y[CHAIN_LANES], height[CHAIN_LANES], steepness[CHAIN_LANES];
 } LanePredictive;
 
 typedef struct
@@ -33,13 +33,13 @@ typedef struct
     int sites;
     const double *new_source_weights; /* by the number of groups */
     Random random;
-    double variance[LANES]; /* sigma^2 */
-    int count[LANES];       /* of groups that have a site */
-    int slots;              /* no lane uses a group past these */
-    uint16_t (*labels)[LANES];
-    SiteGroup (*groups)[LANES];
+    double variance[CHAIN_LANES]; /* sigma^2 */
+    int count[CHAIN_LANES];       /* of groups that have a site */
+    int slots;                    /* no lane uses a group past these */
+    uint16_t (*labels)[CHAIN_LANES];
+    SiteGroup (*groups)[CHAIN_LANES];
     LanePredictive *predictives;
-    float (*running_totals)[LANES];
+    float (*running_totals)[CHAIN_LANES];
     int *members; /* of the groups in a proposal to split or merge */
     uint8_t *sides;
 } LaneChains;

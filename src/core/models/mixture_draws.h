@@ -77,6 +77,12 @@ static inline double sigma_log_prior(const MixtureData *data, double sigma)
 /* Draws with room for their labels. */
 Draws draws_new(int count, int sites);
 
+/*
+ * How many times as long the chains must run to agree on the number of sources, up to `affordable`.
+ * 1 if they agree well enough.
+ */
+int stride_needed(const Draws *draws, int chains, double affordable);
+
 _Noreturn void refuse_sources(int limit);
 
 #endif

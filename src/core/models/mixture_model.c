@@ -26,12 +26,12 @@ typedef struct
 {
     Component *items;
     size_t count;
-} Components;
+} ComponentList;
 
 /* Gathers tens of thousands of components into the few hundred that can be told apart. */
 typedef struct
 {
-    Components merged;
+    ComponentList merged;
     uint64_t *keys;  /* of each of those */
     uint32_t *slots; /* a hash table of their positions, from 1 */
     size_t mask;
@@ -40,8 +40,8 @@ typedef struct
 typedef struct
 {
     Mixture mixture;
-    Components peaks;
-    Components halos; /* and the prior */
+    ComponentList peaks;
+    ComponentList halos; /* and the prior */
 } MixtureDensity;
 
 static ComponentMerger merger_for(size_t most)
@@ -89,7 +89,7 @@ static void merger_add(ComponentMerger *merger, Component component)
     merger->slots[slot] = (uint32_t)merger->merged.count;
 }
 
-static Components merger_finish(ComponentMerger *merger)
+static ComponentList merger_finish(ComponentMerger *merger)
 {
     host_free(merger->slots);
     host_free(merger->keys);
@@ -98,8 +98,8 @@ static Components merger_finish(ComponentMerger *merger)
 
 /* Adds them with their shares multiplied, and their variances widened and then raised to `least`.
  */
-static void merger_add_all(ComponentMerger *merger, Components all, double factor, double widening,
-                           double least)
+static void merger_add_all(ComponentMerger *merger, ComponentList all, double factor,
+                           double widening, double least)
 {
     for (size_t i = 0; i < all.count; i++)
     {
@@ -112,7 +112,7 @@ static void merger_add_all(ComponentMerger *merger, Components all, double facto
     }
 }
 
-static Components peaks_of(const Draws *draws)
+static ComponentList peaks_of(const Draws *draws)
 {
     size_t total = 0;
 
@@ -123,14 +123,14 @@ static Components peaks_of(const Draws *draws)
 
     for (const Draw *draw = draws->items; draw < draws->items + draws->count; draw++)
     {
-        merger_add_all(&merger, (Components){draw->components, (size_t)draw->count},
+        merger_add_all(&merger, (ComponentList){draw->components, (size_t)draw->count},
                        (1 - HALO_SHARE - PRIOR_SHARE) / draws->count, 0, 0);
         host_tick();
     }
     return merger_finish(&merger);
 }
 
-static Components halos_of(Components peaks, double sigma)
+static ComponentList halos_of(ComponentList peaks, double sigma)
 {
     ComponentMerger merger = merger_for(peaks.count + 1);
 
@@ -151,7 +151,7 @@ static bool fit_mixture(Fit *fit)
 }
 
 /* 2 pi times the components' density in a square unit. Terms under `negligible` may be missing. */
-static Surface summed(const Mixture *mixture, Components components, const Grid *grid,
+static Surface summed(const Mixture *mixture, ComponentList components, const Grid *grid,
                       double negligible)
 {
     FieldSource *sources = NEW(FieldSource, components.count);
@@ -192,7 +192,7 @@ static double prior_at_farthest_corner(const Mixture *mixture, const Grid *grid)
 }
 
 /* The sum of both lists. A peak under half a cell wide would be hit or missed by luck. */
-static Surface summed_on_cells(const Mixture *mixture, Components one, Components other,
+static Surface summed_on_cells(const Mixture *mixture, ComponentList one, ComponentList other,
                                const Grid *grid)
 {
     double least = lesser(grid_cell_size(grid) / 2 / mixture->unit, 1e30);
@@ -233,13 +233,13 @@ static Surface effort_surface(const Mixture *mixture, const Grid *grid)
 
     for (int i = 0; i < count; i++)
         bins[i] = (Component){bins[i].mean, bins[i].variance + variance, bins[i].share * scale};
-    return summed(mixture, (Components){bins, (size_t)count}, grid, 1e-8);
+    return summed(mixture, (ComponentList){bins, (size_t)count}, grid, 1e-8);
 }
 
 static Surface surveyed_sums(const MixtureDensity *density, const Grid *grid)
 {
     const Mixture *mixture = &density->mixture;
-    Surface sums = summed_on_cells(mixture, density->halos, (Components){0}, grid);
+    Surface sums = summed_on_cells(mixture, density->halos, (ComponentList){0}, grid);
     Surface other = effort_surface(mixture, grid);
 
     for (size_t cell = 0; cell < grid_cells(grid); cell++)
@@ -248,7 +248,7 @@ static Surface surveyed_sums(const MixtureDensity *density, const Grid *grid)
         host_tick_at(cell);
     }
     surface_free(&other);
-    other = summed_on_cells(mixture, density->peaks, (Components){0}, grid);
+    other = summed_on_cells(mixture, density->peaks, (ComponentList){0}, grid);
     for (size_t cell = 0; cell < grid_cells(grid); cell++)
     {
         sums.wide[cell] += other.wide[cell];
@@ -274,7 +274,7 @@ static Surface fill_mixture(const Fit *fit, const Map *map, Scale scale)
 }
 
 /* The logarithm of a sum of normal densities, per square unit. It never underflows. */
-static double log_density(Components components, Point place)
+static double log_density(ComponentList components, Point place)
 {
     double nearest = INFINITY;
     double total = 0;
