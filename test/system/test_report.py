@@ -312,15 +312,15 @@ def test_sensitivity_against_numpy(db):
     *rows, other = table(page, "sensitivity")
     assert other[0] == "The standard Bayesian model"
     for row, b in zip(rows, [300, 400, 450, 500, 550, 600, 700], strict=True):
-        hits = hit_scores(rossmo_exact(XY, grid.xs, grid.ys, b))
+        scores = rossmo_exact(XY, grid.xs, grid.ys, b)
+        hits, reached = hit_scores(scores), scores >= rossmo_exact(XY, np.r_[x], np.r_[y], b)
         moved = np.subtract(*(np.unravel_index(h.argmin(), h.shape) for h in (usual, hits)))
         best, other = usual <= 0.05, hits <= 0.05
         assert row[0].startswith(f"Buffer of {b} m")
         assert [amount(cell) for cell in row[1:]] == [
             approx(np.hypot(*moved) * grid.cell_width, rel=0.006, abs=0.5),
             approx((best & other).sum() / (best | other).sum(), abs=0.007),
-            shown(hits[np.abs(grid.ys - y).argmin(), np.abs(grid.xs - x).argmin()]
-                  * hits.size * grid.cell_width ** 2)]
+            shown(reached.sum() * grid.cell_width ** 2)]
 
 
 def test_two_groups_of_events_give_two_places_to_start(db):
@@ -353,7 +353,7 @@ def test_a_given_surface_of_a_whole_city_is_framed_and_zoned_by_the_series(db):
 def test_the_check_stands_in_full_in_the_last_section(db):
     events = f"{EVENTS} || ARRAY[NULL, ST_Point(0, 0, 32618)] || ({EVENTS})[1]"
     page = report(db, events)
-    assert "2 events, among them 15, are left out" in words(of_class(page, "alert")[0])
+    assert "Events 15 and 16 are left out" in words(of_class(page, "alert")[0])
     assert [message for _, message in table(page, "check")] == db.column(
         f"SELECT message FROM geoprof_check({events}) WHERE code <> 'summary'")
 

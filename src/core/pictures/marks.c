@@ -7,6 +7,7 @@
 enum
 {
     MAX_NUMBERED_SITES = 150,
+    PIXELS_A_SITE = 12000, /* with less room, dots shrink and lines to labels would hide the zones */
     MAX_DRAWN_SITES = 2000,
     MAX_LABELLED_PLACES = 25,
     FIRST_PLACES = 3,
@@ -21,11 +22,10 @@ typedef struct
 
 void draw_symbol(Markup *svg, Symbol symbol, Point pixel)
 {
-    if (symbol == SYMBOL_EVENT)
+    if (symbol == SYMBOL_EVENT || symbol == SYMBOL_SMALL_EVENT)
         markup_add(svg,
-                   "<circle class='event' cx='%.1f' cy='%.1f' r='4' fill='" COLOUR_EVENT
-                   "' stroke='#fff' stroke-width='1.3'/>",
-                   pixel.x, pixel.y);
+                   "<circle class='event' cx='%.1f' cy='%.1f' fill='" COLOUR_EVENT "' stroke='#fff' %s/>",
+                   pixel.x, pixel.y, symbol == SYMBOL_EVENT ? "r='4' stroke-width='1.3'" : "r='2.6' stroke-width='.8'");
     else if (symbol == SYMBOL_PLACE)
         markup_add(svg,
                    "<rect class='place' x='%.1f' y='%.1f' width='8' height='8' fill='" COLOUR_PLACE
@@ -80,6 +80,11 @@ static bool is_labelled(const Marks *marks, size_t index)
 static size_t numbered_sites(const Marks *marks)
 {
     return marks->site_count <= MAX_NUMBERED_SITES ? marks->site_count : 0;
+}
+
+static bool is_crowded(const Marks *marks, const View *view)
+{
+    return (double)marks->site_count * PIXELS_A_SITE > view->width * view->height;
 }
 
 static Point site_pixel(const Marks *marks, const View *view, size_t index)
@@ -203,15 +208,15 @@ static void put_marks(Sheet *sheet, const Marks *marks)
 {
     const View *view = sheet->view;
 
+    for (size_t i = 0; i < numbered_sites(marks); i++)
+        put_mark(sheet, is_crowded(marks, view) ? SYMBOL_SMALL_EVENT : SYMBOL_EVENT, site_pixel(marks, view, i));
     for (int i = 0; i < marks->scene->start_count; i++)
         if (view_holds(view, view_point(view, marks->scene->starts[i])))
             put_mark(sheet, SYMBOL_PEAK, view_point(view, marks->scene->starts[i]));
     for (size_t i = marks->place_count; i-- > 0;)
         if (is_labelled(marks, i))
             put_mark(sheet, SYMBOL_PLACE, view_point(view, drawn_place(marks, i)->at));
-    for (size_t i = 0; i < numbered_sites(marks); i++)
-        put_mark(sheet, SYMBOL_EVENT, site_pixel(marks, view, i));
-}
+    }
 
 bool draw_labelled_marks(Sheet *sheet, const Marks *marks)
 {
@@ -228,8 +233,10 @@ bool draw_labelled_marks(Sheet *sheet, const Marks *marks)
                       words_of("%c", 'A' + i).text, COLOUR_ACCENT);
     /* The best places matter most, and then the events. */
     all &= label_places(sheet, marks, 0, FIRST_PLACES);
+    sheet->no_leaders = is_crowded(marks, sheet->view);
     for (size_t i = 0; i < numbered_sites(marks); i++)
         all &= label_site(sheet, marks, i);
+    sheet->no_leaders = false;
     all &= label_places(sheet, marks, FIRST_PLACES, MAX_DRAWN_PLACES);
     markup_add(sheet->svg, "</g>");
     return all;

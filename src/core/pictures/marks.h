@@ -11,7 +11,8 @@ typedef enum
 {
     SYMBOL_EVENT,
     SYMBOL_PLACE,
-    SYMBOL_PEAK
+    SYMBOL_PEAK,
+    SYMBOL_SMALL_EVENT
 } Symbol;
 
 enum

@@ -27,7 +27,7 @@ static const char page_style[] =
     "h1{font-size:25px;line-height:1.15;margin:2px 0 6px}"
     "h1,bdi{overflow-wrap:anywhere}"
     "h2{font-size:17px;margin:0 0 3px}h3{font-size:13px;margin:10px 0 4px}"
-    "h2,h3,.meaning{break-after:avoid}"
+    "h2,h3,h2+.meaning{break-after:avoid}"
     "p{margin:6px 0}"
     "section{margin-top:20px;padding-top:10px;border-top:1px solid " COLOUR_RULE ";"
         "break-inside:avoid}"
@@ -61,7 +61,8 @@ static const char table_style[] =
     "thead th{color:" COLOUR_QUIET_TEXT ";font-size:11.5px;font-weight:bold;border:0;"
         "border-bottom:1px solid " COLOUR_RULE ";vertical-align:bottom}"
     "tr>:first-child,.name,.prose td,#events td,#events th{text-align:left}"
-    "#events th.name{min-width:9em}#people small,#other-people small{display:inline-block}"
+    "#events th.name{min-width:9em}.people small{display:inline-block}"
+    "#zones tbody th{white-space:nowrap}"
     ".name{min-width:5.5em}small{display:block;font-size:11.5px}.also>*{border:0;padding-top:0}"
     ".prose th{width:22%}.used>*,.error,.warning,tbody th.name{font-weight:bold}"
     ".error{color:#a4161a}.warning{color:#8a4a05}"
@@ -74,6 +75,13 @@ static const char table_style[] =
     "@media screen and (max-width:540px){body{padding:12px}"
         "#answers{grid-template-columns:1fr;font-size:14px}.steps{grid-template-columns:1fr 1fr}"
         ".wide{display:none}.narrow{display:inline}th,td{padding:3px 4px}"
+        /* A person's addresses go on lines of their own. */
+        ".people tr{display:grid;grid-template-columns:3em 1fr 4.8em 7em;padding:3px 0;"
+            "border-top:1px solid #e6e9ed}.people tr>*{border:0!important;padding:0}"
+        ".people tr>:nth-child(2){grid-column:2/4}.people tr>:nth-child(4){grid-column:2}"
+        ".people .also{border:0;padding-top:0}.people .also>:first-child{display:none}"
+        ".people .also>:nth-child(2){grid-column:2}.people tr>:last-child{grid-column:4}"
+        ".people tr>:nth-last-child(2){grid-column:3}"
         "#events thead{display:none}#events tr{display:block;padding:4px 0;border-top:1px solid #e6e9ed}"
         "#events tr>*{display:block;padding:0;border:0}"
         "#events tr>.mark{float:left;padding-right:8px}}"
@@ -82,9 +90,10 @@ static const char table_style[] =
         "counter(page) ' of ' counter(pages)}}"
     "@media print{body{max-width:none;padding:0;font-size:13px}"
         /* The map gives way, so that the first page holds it whatever is written above it. */
-        ".front,#map{display:flex;flex-direction:column}.front{min-height:calc(100vh - 84px)}"
+        ".front,#map{display:flex;flex-direction:column}.front{min-height:calc(100vh - 66px)}"
         "#map{flex:1;break-inside:auto}#map>svg{flex:1 1 0;min-height:250px;max-height:66.7vw}"
-        "#answers,.caution,.alert,.notes{font-size:12px}.meaning,.aside,table{font-size:11.5px}}";
+        "#answers,.caution,.alert,.notes{font-size:12px}.meaning,.aside,table{font-size:11.5px}"
+        "th,td{padding:2px 6px}}";
 /* clang-format on */
 
 /* A map has room for short ids. Longer ones give way to numbers in order of date. */

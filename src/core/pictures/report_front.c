@@ -97,11 +97,7 @@ static void begin_answer(Markup *page, const char *name, const char *question)
 static void advise_zone(Markup *page, const Report *report)
 {
     const SearchZones *zones = &report->file->map.zones;
-    int zone = is_probable(report) ? 2 : 1;
-
-    while (zone + 1 < SEARCH_ZONES && zones->areas[zone] == 0)
-        zone++;
-
+    int zone = first_search_zone(&report->file->map);
     Words area = area_words(report_frame(report), zones->areas[zone]);
 
     if (zones->areas[zone] == 0)
@@ -113,6 +109,17 @@ static void advise_zone(Markup *page, const Report *report)
                    area.text);
     else
         markup_add(page, "Search the darkest <b>%s</b> first, then work outward.", area.text);
+}
+
+static void name_by_nearest_event(Markup *page, const Report *report)
+{
+    const CaseFile *file = report->file;
+
+    markup_add(page, "At the ring%s", file->map.start_count > 1 ? " marked A" : " on the map");
+    if (file->nearest_event == 0)
+        return;
+    markup_add(page, ", %s from event ", length_words(report_frame(report), file->nearest_event_distance).text);
+    add_event_name(page, report, file->nearest_event);
 }
 
 static void answer_where(Markup *page, const Report *report)
@@ -131,7 +138,7 @@ static void answer_where(Markup *page, const Report *report)
     Words position = position_words(report, file->map.starts[0]);
 
     if (!add_whereabouts(page, report_frame(report), &file->starts[0]))
-        markup_add(page, "At the ring%s on the map", file->map.start_count > 1 ? " marked A" : "");
+        name_by_nearest_event(page, report);
     markup_add(page, "</p><p>The best place is at %s. ", position.text);
     advise_zone(page, report);
     if (file->map.start_count > 1)
@@ -174,7 +181,7 @@ static void answer_who(Markup *page, const Report *report)
 {
     const CasePeople *people = &report->file->people;
     const SearchZones *zones = &report->file->map.zones;
-    int zone = is_probable(report) ? 2 : 1;
+    int zone = first_search_zone(&report->file->map);
 
     begin_answer(page, "who", is_forecast(report) ? "Which places first" : "Who first");
     if (people->count == 0 || !address_counts(people->addresses))
@@ -187,13 +194,17 @@ static void answer_who(Markup *page, const Report *report)
         return;
     }
     name_first_people(page, people);
-    markup_add(page, "Of the %s listed, %s %s in the best %s.",
+    if (!isnan(people->addresses->search_area))
+        markup_add(page, "A search reaches the first within %s. ",
+                   area_words(report_frame(report), people->addresses->search_area).text);
+    if (people->count > 1)
+        markup_add(page, "Of the %s listed, %s %s in the best %s. ",
                number_words((double)people->count).text,
                people->within[zone] ? number_words((double)people->within[zone]).text : "none",
                people->within[zone] > 1 ? "are" : "is",
                area_words(report_frame(report), zones->areas[zone]).text);
     if (people->addresses->zone == SEARCH_ZONES)
-        markup_add(page, " <b>Even the first is outside every zone.</b>");
+        markup_add(page, "<b>Even the first is outside every zone.</b>");
     markup_add(page, "</p></div>");
 }
 
@@ -232,8 +243,7 @@ static void answer_when(Markup *page, const Report *report)
     else
     {
         markup_add(page,
-                   "%s</p><p>The next event has an even chance of falling then, if the series goes "
-                   "on, and nine in ten for %s. ",
+                   "%s</p><p>Even odds, counted from the last event, if the series goes on; nine in ten for %s. ",
                    estimate_words(times->next[0].window).text,
                    dates_words(times->next[1].window).text);
         describe_week(page, times);
@@ -271,6 +281,18 @@ static void describe_chance(Markup *page, const Robustness *robustness)
         markup_add(page, "Random sites could give such a pattern. ");
 }
 
+static const char *last_word(const Robustness *robustness)
+{
+    bool disputed = false;
+
+    for (int i = 0; i < robustness->variant_count; i++)
+        disputed |= robustness->variants[i].influence.overlap < FAIRLY_STEADY;
+    if (robustness->influences[0].influence.overlap < FAIRLY_STEADY)
+        return "Trust the wider zones, not the best place.";
+    return disputed ? "Other assumptions pick other ground, so keep to the wider zones."
+                    : "A steady map can still be wrong.";
+}
+
 static void answer_how_sure(Markup *page, const Report *report)
 {
     const Robustness *robustness = &report->file->robustness;
@@ -295,30 +317,31 @@ static void answer_how_sure(Markup *page, const Report *report)
     }
     describe_chance(page, robustness);
     markup_add(page, "%s</p></div>",
-               worst->influence.overlap >= FAIRLY_STEADY
-                   ? "A steady map can still be wrong."
-                   : "Trust the wider zones, not the best place.");
+               last_word(robustness));
 }
 
-/* "Event A-17 is" or "3 events, among them A-17, are". */
+/* "Event 7 is", "Events 7 and 9 are" or "Events 7, 9, 12 and 4 more are". */
 static void begin_concern(Markup *page, const Report *report, Concern concern)
 {
     const ConcernTally *tally = &report->findings->concerns[concern];
 
-    if (tally->count > 1)
-        markup_add(page, "%s, among them ", count_words(tally->count, "event").text);
-    else
-        markup_add(page, "Event ");
-    add_event_name(page, report, tally->first_ordinal);
-    markup_add(page, "%s", tally->count > 1 ? ", are " : " is ");
+    markup_add(page, "Event%s ", tally->count > 1 ? "s" : "");
+    for (size_t i = 0; i < tally->count && i < NAMED_EVENTS; i++)
+    {
+        markup_add(page, "%s", i == 0 ? "" : i + 1 == tally->count ? " and " : ", ");
+        add_event_name(page, report, tally->ordinals[i]);
+    }
+    if (tally->count > NAMED_EVENTS)
+        markup_add(page, " and %s more", number_words((double)(tally->count - NAMED_EVENTS)).text);
+    markup_add(page, "%s", tally->count > 1 ? " are " : " is ");
 }
 
 static void add_data_alerts(Markup *alerts, const Report *report)
 {
     static const char *const of_events[CONCERNS] = {
         [CONCERN_UNPLACED] = "left out for want of a location",
-        [CONCERN_FAR] = "far from the others; check the address",
-        [CONCERN_CROWDED] = "at an address that may be a default one",
+        [CONCERN_FAR] = "far from the others; check the location",
+        [CONCERN_CROWDED] = "among many at one address, which may be a default",
         [CONCERN_REPEATED_ID] = "listed more than once",
         [CONCERN_ODD_TIME] = "dated far from the others; check the date"};
     const ConcernTally *concerns = report->findings->concerns;

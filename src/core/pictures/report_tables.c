@@ -111,7 +111,7 @@ static size_t add_people_table(Markup *page, const Report *report, size_t next, 
     size_t limit = page->length + room;
 
     markup_add(page,
-               "<table><thead><tr><th>Rank</th><th class='name'>%s</th><th>Score</th>%s"
+               "<table class='people'><thead><tr><th>Rank</th><th class='name'>%s</th><th>Score</th>%s"
                "<th>To the nearest event</th><th>Ground that ranks as high</th></tr></thead>",
                is_forecast(report) ? "Place" : "Person",
                with_address ? "<th class='name'>Address</th>" : "");

@@ -90,7 +90,7 @@ bool put_label(Sheet *sheet, Point mark, const char *text, const char *ink)
     Point half = {text_width(text, MAP_LABEL_CHARACTERS) * LABEL_SIZE / 2 + 1, LABEL_SIZE * 0.6};
 
     host_tick();
-    for (int ring = 0; ring < 5; ring++)
+    for (int ring = 0; ring < (sheet->no_leaders ? 1 : 5); ring++)
         for (size_t i = 0; i < (ring == 0 ? 4 : sizeof sides / sizeof *sides); i++)
         {
             double gap = MARK_RADIUS + 0.5 + 10 * ring / hypot(sides[i].x, sides[i].y);

@@ -99,6 +99,27 @@ static void list_events(const CaseRequest *request, CaseFile *file)
     host_free(order);
 }
 
+static void locate_starts(const CaseRequest *request, CaseFile *file)
+{
+    const Events *events = request->events;
+
+    for (int i = 0; i < file->map.start_count; i++)
+        file->starts[i] = gazetteer_locate(request->basemap, request->frame, file->map.starts[i]);
+    file->nearest_event_distance = INFINITY;
+    for (int i = 0; events && i < events->site_count; i++)
+    {
+        double distance = frame_distance(request->frame, METRIC_EUCLIDEAN, file->map.starts[0],
+                                         frame_unwrap(request->frame, events->sites[i].at));
+
+        if (distance < file->nearest_event_distance)
+        {
+            file->nearest_event = events->sites[i].ordinal;
+            file->nearest_event_distance = distance;
+        }
+        host_tick_at((size_t)i);
+    }
+}
+
 void study_case(const CaseRequest *request, CaseFile *file)
 {
     *file = (CaseFile){.request = request};
@@ -108,8 +129,7 @@ void study_case(const CaseRequest *request, CaseFile *file)
     map_series(request, file);
     if (!file->mapped)
         return;
-    for (int i = 0; i < file->map.start_count; i++)
-        file->starts[i] = gazetteer_locate(request->basemap, request->frame, file->map.starts[i]);
+    locate_starts(request, file);
     file->people = rank_case_people(request->addresses, file->fitted ? &file->fit : NULL,
                                     request->events, &file->map);
     if (!file->fitted)

@@ -53,6 +53,8 @@ typedef struct
     bool mapped;
     SearchMap map;
     Whereabouts starts[MAX_STARTS];
+    int nearest_event; /* to the best place; an ordinal, or 0 */
+    double nearest_event_distance;
     CasePeople people;
 
     CaseTimes times;

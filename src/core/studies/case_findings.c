@@ -38,8 +38,8 @@ static void take_finding(void *context, const Finding *finding)
     if (strcmp(finding->code, "summary") == 0 ||
         (findings->settings_given && is_among(finding->code, of_defaults)))
         return;
-    if (concern < CONCERNS && findings->concerns[concern].count++ == 0)
-        findings->concerns[concern].first_ordinal = finding->ordinal;
+    if (concern < CONCERNS && findings->concerns[concern].count++ < NAMED_EVENTS)
+        findings->concerns[concern].ordinals[findings->concerns[concern].count - 1] = finding->ordinal;
     if (findings->count++ >= LISTED_FINDINGS)
         return;
 

@@ -10,7 +10,8 @@
 
 enum
 {
-    LISTED_FINDINGS = 12
+    LISTED_FINDINGS = 12,
+    NAMED_EVENTS = 3
 };
 
 typedef enum
@@ -28,7 +29,7 @@ typedef enum
 typedef struct
 {
     size_t count;
-    int first_ordinal;
+    int ordinals[NAMED_EVENTS]; /* of the first */
 } ConcernTally;
 
 typedef struct

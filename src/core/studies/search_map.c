@@ -11,7 +11,8 @@
 #define LEAST_SHARE_IN_AREA 0.02
 
 #define MAP_MARGIN 1.1
-#define CLOSE_UP_ZOOM 2.8
+#define LEAST_ZOOM 2.5 /* of the close-up */
+#define MOST_ZOOM 10
 #define SWOLLEN 1.1
 #define MOST_WIDENED_CELLS 2e6
 
@@ -124,6 +125,15 @@ int search_zone_of(const SearchZones *zones, double score)
     int zone = 0;
 
     while (zone < SEARCH_ZONES && !(score >= zones->thresholds[zone]))
+        zone++;
+    return zone;
+}
+
+int first_search_zone(const SearchMap *map)
+{
+    int zone = map->meaning == MEANING_PRIORITY ? 1 : 2;
+
+    while (zone + 1 < SEARCH_ZONES && map->zones.areas[zone] == 0)
         zone++;
     return zone;
 }
@@ -263,7 +273,9 @@ static void finish_map(SearchMap *map)
     for (int i = 0; i < map->start_count; i++)
         map->overview = box_with(map->overview, map->starts[i]);
 
-    double reach = map_height(frame, map->overview) / CLOSE_UP_ZOOM / 2;
+    double height = map_height(frame, map->overview);
+    double reach = clamped(sqrt(map->zones.areas[first_search_zone(map)]), height / MOST_ZOOM / 2,
+                           height / LEAST_ZOOM / 2);
 
     map->has_gaps = shows_unscored_cells(map);
     map->close_up = frame_widen(frame, METRIC_EUCLIDEAN, box_at(map->starts[0]), reach, reach);

@@ -67,6 +67,9 @@ bool place_search_zones(const Surface *surface, SearchZones *zones);
 /* The first zone that holds a score, or SEARCH_ZONES. */
 int search_zone_of(const SearchZones *zones, double score);
 
+/* The zone to send a team to: the best 5%, or that of even odds, or the next that is not empty. */
+int first_search_zone(const SearchMap *map);
+
 /* The box, with ground added on two sides to give it the shape of a map, and a margin. */
 Box box_for_map(const Frame *frame, Box box);
 

@@ -5,7 +5,6 @@
 #include "core/models/mixture.h"
 #include "core/models/profile.h"
 #include "core/readers/places.h"
-#include "core/readers/ranking.h"
 #include "core/studies/sensitivity.h"
 #include "core/studies/refit.h"
 
@@ -95,6 +94,22 @@ static bool fit_variant(const Fit *usual, const Variant *variant, Fit *fit)
         usual->events, fit);
 }
 
+/* By the score at the place itself, as in the list of people. NaN off the surface. */
+static double ground_to_reach(const Fit *fit, const Surface *surface, Point place)
+{
+    size_t cell = grid_cell_at(&surface->grid, place);
+    double score = cell_score(surface, cell);
+    double logs[2];
+
+    if (!(score > 0))
+        return NAN;
+    fit_log_scores(fit, (Point[]){place, cell_center(&surface->grid, cell)}, 2, logs);
+
+    double area = zone_measure(surface, band_from(score * exp(logs[0] - logs[1]))).area;
+
+    return greater(area, grid_cell_area(&surface->grid, cell_row(&surface->grid, cell)));
+}
+
 static void measure(void *context, int task)
 {
     VariantWork *work = context;
@@ -106,12 +121,10 @@ static void measure(void *context, int task)
         return;
 
     Surface surface = fit_fill(&fit, study->map, SCALE_RELATIVE);
-    Ranking ranking = ranking_new(&surface);
-    double score = cell_score(
-        &surface, study->watched ? grid_cell_at(&surface.grid, *study->watched) : NO_CELL);
 
     work->variant->influence = baseline_compare(&study->baseline, &surface);
-    work->variant->search_area = isnan(score) ? score : ranking_search(&ranking, score).search_area;
+    work->variant->search_area =
+        study->watched ? ground_to_reach(&fit, &surface, *study->watched) : (double)NAN;
     work->made = true;
 }
 
