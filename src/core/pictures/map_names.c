@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/geometry/grid.h"
+#include "core/geometry/random.h"
 #include "core/host/sort.h"
 #include "core/pictures/palette.h"
 
@@ -90,14 +91,10 @@ static void add_pieces(StreetPieces *pieces, const View *view, const Point *poin
     }
 }
 
-/* Fowler, Noll and Vo's hash, cut to what a double holds. */
+/* A hash, cut to what a double holds. */
 static double name_key(const char *name)
 {
-    uint64_t hash = 0xCBF29CE484222325;
-
-    for (; *name; name++)
-        hash = (hash ^ (unsigned char)*name) * 0x100000001B3;
-    return (double)(hash >> 11);
+    return (double)(hash_with(0, name, strlen(name)) >> 11);
 }
 
 /* The pieces of each name stand together. */

@@ -7,7 +7,8 @@
 enum
 {
     MAX_NUMBERED_SITES = 150,
-    PIXELS_A_SITE = 12000, /* with less room, dots shrink and lines to labels would hide the zones */
+    PIXELS_A_SITE =
+        12000, /* with less room, dots shrink and lines to labels would hide the zones */
     MAX_DRAWN_SITES = 2000,
     MAX_LABELLED_PLACES = 25,
     FIRST_PLACES = 3,
@@ -23,9 +24,11 @@ typedef struct
 void draw_symbol(Markup *svg, Symbol symbol, Point pixel)
 {
     if (symbol == SYMBOL_EVENT || symbol == SYMBOL_SMALL_EVENT)
-        markup_add(svg,
-                   "<circle class='event' cx='%.1f' cy='%.1f' fill='" COLOUR_EVENT "' stroke='#fff' %s/>",
-                   pixel.x, pixel.y, symbol == SYMBOL_EVENT ? "r='4' stroke-width='1.3'" : "r='2.6' stroke-width='.8'");
+        markup_add(
+            svg,
+            "<circle class='event' cx='%.1f' cy='%.1f' fill='" COLOUR_EVENT "' stroke='#fff' %s/>",
+            pixel.x, pixel.y,
+            symbol == SYMBOL_EVENT ? "r='4' stroke-width='1.3'" : "r='2.6' stroke-width='.8'");
     else if (symbol == SYMBOL_PLACE)
         markup_add(svg,
                    "<rect class='place' x='%.1f' y='%.1f' width='8' height='8' fill='" COLOUR_PLACE
@@ -209,14 +212,15 @@ static void put_marks(Sheet *sheet, const Marks *marks)
     const View *view = sheet->view;
 
     for (size_t i = 0; i < numbered_sites(marks); i++)
-        put_mark(sheet, is_crowded(marks, view) ? SYMBOL_SMALL_EVENT : SYMBOL_EVENT, site_pixel(marks, view, i));
+        put_mark(sheet, is_crowded(marks, view) ? SYMBOL_SMALL_EVENT : SYMBOL_EVENT,
+                 site_pixel(marks, view, i));
     for (int i = 0; i < marks->scene->start_count; i++)
         if (view_holds(view, view_point(view, marks->scene->starts[i])))
             put_mark(sheet, SYMBOL_PEAK, view_point(view, marks->scene->starts[i]));
     for (size_t i = marks->place_count; i-- > 0;)
         if (is_labelled(marks, i))
             put_mark(sheet, SYMBOL_PLACE, view_point(view, drawn_place(marks, i)->at));
-    }
+}
 
 bool draw_labelled_marks(Sheet *sheet, const Marks *marks)
 {

@@ -118,7 +118,8 @@ static void name_by_nearest_event(Markup *page, const Report *report)
     markup_add(page, "At the ring%s", file->map.start_count > 1 ? " marked A" : " on the map");
     if (file->nearest_event == 0)
         return;
-    markup_add(page, ", %s from event ", length_words(report_frame(report), file->nearest_event_distance).text);
+    markup_add(page, ", %s from event ",
+               length_words(report_frame(report), file->nearest_event_distance).text);
     add_event_name(page, report, file->nearest_event);
 }
 
@@ -199,10 +200,10 @@ static void answer_who(Markup *page, const Report *report)
                    area_words(report_frame(report), people->addresses->search_area).text);
     if (people->count > 1)
         markup_add(page, "Of the %s listed, %s %s in the best %s. ",
-               number_words((double)people->count).text,
-               people->within[zone] ? number_words((double)people->within[zone]).text : "none",
-               people->within[zone] > 1 ? "are" : "is",
-               area_words(report_frame(report), zones->areas[zone]).text);
+                   number_words((double)people->count).text,
+                   people->within[zone] ? number_words((double)people->within[zone]).text : "none",
+                   people->within[zone] > 1 ? "are" : "is",
+                   area_words(report_frame(report), zones->areas[zone]).text);
     if (people->addresses->zone == SEARCH_ZONES)
         markup_add(page, "<b>Even the first is outside every zone.</b>");
     markup_add(page, "</p></div>");
@@ -243,7 +244,8 @@ static void answer_when(Markup *page, const Report *report)
     else
     {
         markup_add(page,
-                   "%s</p><p>Even odds, counted from the last event, if the series goes on; nine in ten for %s. ",
+                   "%s</p><p>Even odds, counted from the last event, if the series goes on; nine "
+                   "in ten for %s. ",
                    estimate_words(times->next[0].window).text,
                    dates_words(times->next[1].window).text);
         describe_week(page, times);
@@ -287,7 +289,8 @@ static const char *last_word(const Robustness *robustness)
 
     for (int i = 0; i < robustness->variant_count; i++)
         disputed |= robustness->variants[i].influence.overlap < FAIRLY_STEADY;
-    if (robustness->influences[0].influence.overlap < FAIRLY_STEADY)
+    if (robustness->influence_count == 0 ||
+        robustness->influences[0].influence.overlap < FAIRLY_STEADY)
         return "Trust the wider zones, not the best place.";
     return disputed ? "Other assumptions pick other ground, so keep to the wider zones."
                     : "A steady map can still be wrong.";
@@ -316,8 +319,7 @@ static void answer_how_sure(Markup *page, const Report *report)
                    percent_words(worst->influence.overlap).text);
     }
     describe_chance(page, robustness);
-    markup_add(page, "%s</p></div>",
-               last_word(robustness));
+    markup_add(page, "%s</p></div>", last_word(robustness));
 }
 
 /* "Event 7 is", "Events 7 and 9 are" or "Events 7, 9, 12 and 4 more are". */

@@ -173,7 +173,9 @@ void write_sensitivity(Markup *page, const Report *report)
         add_influence_cells(page, report, variant->influence);
         if (watched)
             markup_add(page, "<td>%s</td>",
-                       isnan(variant->search_area) ? DASH : area_words(report_frame(report), variant->search_area).text);
+                       isnan(variant->search_area)
+                           ? DASH
+                           : area_words(report_frame(report), variant->search_area).text);
         markup_add(page, "</tr>");
     }
     markup_add(page, "</table><p class='aside'>%s</p></section>",

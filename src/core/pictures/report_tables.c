@@ -52,7 +52,7 @@ static void add_address_cells(Markup *page, const Report *report, const CaseAddr
         markup_add(page, "<td class='aside'>%s</td>", reasons[address->state]);
     else if (isnan(address->search_area))
         markup_add(page, "<td class='aside'>%s</td>",
-                   report->file->fitted ? "all ground" : "beyond the supplied map");
+                   report->file->people.unbounded ? "all ground" : "beyond the map");
     else
         markup_add(page, "<td>%s&#160;%s</td>", area_words(frame, address->search_area).text,
                    swatch_words(address->zone).text);
@@ -110,11 +110,12 @@ static size_t add_people_table(Markup *page, const Report *report, size_t next, 
     bool with_address = has_address_column(people);
     size_t limit = page->length + room;
 
-    markup_add(page,
-               "<table class='people'><thead><tr><th>Rank</th><th class='name'>%s</th><th>Score</th>%s"
-               "<th>To the nearest event</th><th>Ground that ranks as high</th></tr></thead>",
-               is_forecast(report) ? "Place" : "Person",
-               with_address ? "<th class='name'>Address</th>" : "");
+    markup_add(
+        page,
+        "<table class='people'><thead><tr><th>Rank</th><th class='name'>%s</th><th>Score</th>%s"
+        "<th>To the nearest event</th><th>Ground that ranks as high</th></tr></thead>",
+        is_forecast(report) ? "Place" : "Person",
+        with_address ? "<th class='name'>Address</th>" : "");
     for (bool whole = true; whole && next < end && next < people->count; next++)
     {
         const CasePerson *person = &people->people[next];

@@ -24,7 +24,7 @@ typedef struct
     const View *view;
     Box *taken;
     size_t taken_count, taken_capacity;
-    bool no_leaders; /* labels stand only beside their marks */
+    bool no_leaders;    /* labels stand only beside their marks */
     size_t first_label; /* in `taken`; marks come before */
 } Sheet;
 

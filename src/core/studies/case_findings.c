@@ -39,7 +39,8 @@ static void take_finding(void *context, const Finding *finding)
         (findings->settings_given && is_among(finding->code, of_defaults)))
         return;
     if (concern < CONCERNS && findings->concerns[concern].count++ < NAMED_EVENTS)
-        findings->concerns[concern].ordinals[findings->concerns[concern].count - 1] = finding->ordinal;
+        findings->concerns[concern].ordinals[findings->concerns[concern].count - 1] =
+            finding->ordinal;
     if (findings->count++ >= LISTED_FINDINGS)
         return;
 

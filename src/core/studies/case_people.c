@@ -3,6 +3,7 @@
 #include "core/engine/surface_arithmetic.h"
 #include "core/geometry/neighbours.h"
 #include "core/host/host.h"
+#include "core/models/journey_model.h"
 #include "core/readers/places.h"
 #include "core/readers/ranking.h"
 #include "core/studies/search_area.h"
@@ -10,13 +11,17 @@
 /* Below the logarithm of any double. */
 #define LEAST_LOG_SCORE (-2000.0)
 
+/* Sites times addresses, and sites, past which a map stands in for the model's exact scores. */
+#define MOST_SCORING 5e8
+#define MOST_SITES_FOR_AREAS 5000
+
 static double score_on_map(const Surface *surface, Point at)
 {
     return cell_score(surface, grid_cell_at(&surface->grid, at));
 }
 
 /* Scores may be negative, and are then counted from the least. */
-static void score_by_surface(AddressBook *book, const Surface *surface)
+static void score_by_surface(AddressBook *book, const Surface *surface, const Fit *fit)
 {
     const Grid *grid = &surface->grid;
     Box extent = grid_extent(grid);
@@ -39,6 +44,7 @@ static void score_by_surface(AddressBook *book, const Surface *surface)
             isnan(score)
                 ? 2 * LEAST_LOG_SCORE - frame_distance(&grid->frame, METRIC_EUCLIDEAN, at, edge)
                 : greater(log(score / 2 - least / 2), LEAST_LOG_SCORE);
+        address->log_score -= fit && !isnan(score) ? fit_log_home_density(fit, address->at) : 0;
     }
 }
 
@@ -143,14 +149,23 @@ CasePeople rank_case_people(AddressBook *book, const Fit *fit, const Events *eve
 {
     if (book->count == 0)
         return (CasePeople){0};
-    if (fit)
+
+    bool exact = fit && (double)fit->events->site_count * book->count <= MOST_SCORING;
+    bool unbounded = exact && fit->events->site_count <= MOST_SITES_FOR_AREAS;
+    bool refills = fit && !unbounded && map->altered;
+    Surface plain =
+        refills ? fit_fill(fit, &(Map){map->surface.grid, NULL}, SCALE_RELATIVE) : (Surface){0};
+    const Surface *surface = refills ? &plain : &map->surface;
+
+    if (exact)
         score_addresses(book, fit);
     else
-        score_by_surface(book, &map->surface);
+        score_by_surface(book, surface, fit);
 
     People ranked = rank_people(book);
     CasePeople people = {.people = NEW(CasePerson, ranked.count),
-                         .addresses = NEW(CaseAddress, book->count)};
+                         .addresses = NEW(CaseAddress, book->count),
+                         .unbounded = unbounded};
     Keyed *order = NEW(Keyed, book->count);
 
     for (int i = 0; i < ranked.count; i++)
@@ -160,10 +175,11 @@ CasePeople rank_case_people(AddressBook *book, const Fit *fit, const Events *eve
 
     size_t measured = (size_t)lesser((double)people.address_count, MAX_MEASURED_ADDRESSES);
 
-    if (fit)
+    if (unbounded)
         measure_by_fit(book, fit, people.addresses, measured);
     else
-        measure_by_surface(&map->surface, people.addresses, measured);
+        measure_by_surface(surface, people.addresses, measured);
+    surface_free(&plain);
     if (events)
         measure_distances(events, people.addresses, measured);
     return people;

@@ -21,7 +21,7 @@ typedef struct
     Point at; /* in the map's frame */
     int zone; /* SEARCH_ZONES if it is in none */
     /* Only for the first MAX_MEASURED_ADDRESSES. */
-    double search_area; /* NaN for a score of 0, or where a given surface has none */
+    double search_area; /* NaN for a score of 0, or where a map has none */
     double distance;    /* to the nearest site; NaN if there is no telling */
 } CaseAddress;
 
@@ -40,6 +40,7 @@ typedef struct
     CaseAddress *addresses; /* person by person */
     size_t address_count;
     size_t within[SEARCH_ZONES]; /* people with an address that counts in each zone */
+    bool unbounded;              /* search areas are the model's own, and no map's */
 } CasePeople;
 
 static inline bool address_counts(const CaseAddress *address)
@@ -48,8 +49,8 @@ static inline bool address_counts(const CaseAddress *address)
 }
 
 /*
- * The book must have particulars. Without a fit the map's own surface scores the addresses, and
- * those beyond it follow, nearest first. `events` may be NULL.
+ * The book must have particulars. Without a fit, or for a huge series, a map scores the addresses,
+ * and those beyond it follow, nearest first. `events` may be NULL.
  */
 CasePeople rank_case_people(AddressBook *book, const Fit *fit, const Events *events,
                             const SearchMap *map);

@@ -11,6 +11,7 @@
 #define SENSITIVITY_BUDGET 7e7
 #define GROWTH_BUDGET 8e7
 #define CHANCE_BUDGET 2.2e8
+#define LEAST_RUNS_BUDGET 3.6e8 /* the shortest test is worth more than its share */
 #define USUAL_EVENTS 30.0
 
 enum
@@ -174,9 +175,12 @@ static void study_steps(const RobustnessRequest *request, Point best, Robustness
 /* The most runs of 99, 199 and so on that the budget allows. */
 static int affordable_runs(const Events *events, double cost)
 {
-    double runs = budget_for(events, CHANCE_BUDGET) / (cost + 300.0 * events->site_count);
+    double a_run = cost + 300.0 * events->site_count;
+    double runs = budget_for(events, CHANCE_BUDGET) / a_run;
 
-    return (int)clamped(floor((runs + 1) / 100) * 100 - 1, 0, DEFAULT_RUNS);
+    if (LEAST_RUNS * a_run > budget_for(events, LEAST_RUNS_BUDGET))
+        return 0;
+    return (int)clamped(floor((runs + 1) / 100) * 100 - 1, LEAST_RUNS, DEFAULT_RUNS);
 }
 
 /* Spacing does not depend on the model, so a token profile on a few cells will do to test it. */
@@ -239,19 +243,34 @@ static void study_chance(const RobustnessRequest *request, Robustness *result)
                                                    : STUDY_WHOLE;
 }
 
-Robustness study_robustness(const RobustnessRequest *request)
+static void study_changes(const RobustnessRequest *request, Robustness *result)
 {
     const Map *map = &request->own->map;
     Surface surface = fit_fill(request->fit, map, SCALE_RELATIVE);
     ZoneChoice zone = steadiness_zone(request->fit, map,
                                       request->own->cut ? request->options : &(GridOptions){0});
     VariantStudy study = {request->fit, map, baseline_of(&surface, zone), request->watched};
-    Robustness result = {.zone_area = zone_measure(&surface, study.baseline.best).area};
 
-    study_influence(&study, &result);
-    study_variants(&study, &result);
-    study_steps(request, study.baseline.peak, &result);
-    study_chance(request, &result);
+    result->zone_area = zone_measure(&surface, study.baseline.best).area;
+    study_influence(&study, result);
+    study_variants(&study, result);
+    study_steps(request, study.baseline.peak, result);
     surface_free(&surface);
+}
+
+Robustness study_robustness(const RobustnessRequest *request)
+{
+    const Events *events = request->fit->events;
+    Robustness result = {0};
+
+    /* Even the profile to compare with may be too slow to make again. */
+    if (refit_cost(request->fit, &request->own->map.grid) <= budget_for(events, SENSITIVITY_BUDGET))
+        study_changes(request, &result);
+    else
+    {
+        result.jackknife = result.sensitivity = STUDY_TOO_SLOW;
+        result.growth = growth_dates(events) >= LEAST_STEPS ? STUDY_TOO_SLOW : STUDY_NOT_POSSIBLE;
+    }
+    study_chance(request, &result);
     return result;
 }

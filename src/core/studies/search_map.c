@@ -309,6 +309,8 @@ SearchMap search_map_of_fit(const Fit *fit, const SeriesMap *own, const Shape *a
     SearchMap map = {.meaning = fit->model.kind->meaning, .overview = grid_extent(grid)};
     bool probable = map.meaning != MEANING_PRIORITY;
 
+    map.altered = own->cut || weighting.apply;
+
     /* Heavy tails make a probability model's own map far wider than its better zones. */
     if (probable)
     {

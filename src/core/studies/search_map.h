@@ -47,6 +47,7 @@ typedef struct
     Point starts[MAX_STARTS]; /* the best cell, then those of good ground apart from it */
     int start_count;          /* 0 if the surface has no data */
     Box overview, close_up;   /* what to show */
+    bool altered;             /* the model's surface was weighted, or cut to an area */
     bool has_gaps;            /* some cells in the overview have no score */
 } SearchMap;
 
