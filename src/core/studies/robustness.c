@@ -223,7 +223,7 @@ static void study_chance(const RobustnessRequest *request, Robustness *result)
     const Events *events =
         request->background ? request->fit->events : without_far_sites(request->fit->events);
     Map map = {request->own->map.grid, NULL};
-    GridOptions grid = {NULL, request->options->cell_size, request->options->cells};
+    GridOptions grid = {.cell_size = request->options->cell_size, .cells = request->options->cells};
     ChanceOptions options = {.runs = affordable_runs(events, refit_cost(request->fit, &map.grid)),
                              .background = request->background};
     Fit fit = *request->fit;

@@ -64,7 +64,8 @@ SeriesMap plan_series_map(Fit *fit, const GridOptions *options)
     tolerant.stray = options->area ? NULL : events->stray;
     fit->events = &tolerant;
 
-    Map whole = fit_plan_map(fit, &(GridOptions){NULL, options->cell_size, options->cells});
+    Map whole =
+        fit_plan_map(fit, &(GridOptions){.cell_size = options->cell_size, .cells = options->cells});
     SeriesMap own = {.map = map_within(&whole.grid, options->area), .ground = map_area(&whole)};
 
     fit->events = events;
