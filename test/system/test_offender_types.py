@@ -24,7 +24,7 @@ def statistics(sites):
     along = (sites - sites.mean(axis=0)) @ axes[:, 1]
     return [np.log(len(sites)), np.log(nearest.mean()), np.log(distances.mean()),
             -np.log(0.05 + np.sqrt(variances[0] / variances[1])),
-            np.log(nearest.max() / nearest.mean()),
+            np.log(nearest.mean()) - np.log(nearest).mean(),
             np.log(0.1 + distances / distances.mean()).mean(),
             np.hypot(*(median - sites.mean(axis=0))) / distances.mean(),
             np.log(np.mean(along ** 4) / variances[1] ** 2)]

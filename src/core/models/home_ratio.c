@@ -4,7 +4,7 @@
 #include "core/host/host.h"
 
 /* Finer smoothing would mostly find the same offenders and households again. */
-#define FINEST_BANDWIDTH 0.2
+#define FINEST_BANDWIDTH 0.18
 #define EXPECTED_STEP 0.25
 
 /* Ground where no offender has lived keeps this share of the usual density of homes. */

@@ -16,7 +16,7 @@
 #define CELLS_A_JOURNEY 25 /* on the default map */
 
 /* c: the base cannot overrule a journey of a usual length, however tight the series. */
-#define LEAST_BASE 0.02
+#define LEAST_BASE 0.5
 
 #define MASS_OFF_MAP 0.015
 #define LEAST_DENSITY 1e-300
@@ -101,7 +101,7 @@ static void fit_origins(JourneyFit *state, const LocalJourneys *local, const Eve
 
 static Blend blend_of(const JourneyFit *state, int solved_series)
 {
-    double odds = pow(state->decay.offenders / SOME_OFFENDERS, 2);
+    double odds = pow(state->decay.offenders / SOME_OFFENDERS, 3);
     Blend blend = {.trust = odds / (1 + odds), .decay_power = 1};
 
     if (state->has_base)

@@ -12,14 +12,14 @@ enum
     STATISTIC_MNND,
     STATISTIC_SPREAD,
     STATISTIC_ELONGATION,
-    STATISTIC_ISOLATION,
+    STATISTIC_CLUMPING,
     STATISTIC_HOLLOWNESS,
     STATISTIC_LOPSIDEDNESS,
     STATISTIC_KURTOSIS
 };
 
 const char *const statistic_names[FEATURES] = {
-    "sites", "mnnd", "spread", "elongation", "isolation", "hollowness", "lopsidedness", "kurtosis"};
+    "sites", "mnnd", "spread", "elongation", "clumping", "hollowness", "lopsidedness", "kurtosis"};
 
 static Events each_site_once(const Events *events)
 {
@@ -39,16 +39,16 @@ static void measure_spacing(const Events *sites, double *statistics)
 {
     double *nearest = nearest_distances(sites, METRIC_EUCLIDEAN, 1);
     double mean = 0;
-    double most = MIN_DISTANCE;
+    double mean_log = 0;
 
     for (int i = 0; i < sites->site_count; i++)
     {
         mean += nearest[i] / sites->site_count;
-        most = greater(most, nearest[i]);
+        mean_log += log(greater(nearest[i], MIN_DISTANCE)) / sites->site_count;
         host_tick_at((size_t)i);
     }
     statistics[STATISTIC_MNND] = log(greater(mean, MIN_DISTANCE));
-    statistics[STATISTIC_ISOLATION] = log(most) - statistics[STATISTIC_MNND];
+    statistics[STATISTIC_CLUMPING] = statistics[STATISTIC_MNND] - mean_log;
     host_free(nearest);
 }
 
