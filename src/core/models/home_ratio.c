@@ -43,7 +43,7 @@ static const double bare[BLENDED_SCALES] = {0.92, 0.05, 0.03};
 
 /* The candidates, the most cautious first. */
 static const double prior_homes[PRIORS] = {6.4, 1.6, 0.4, 0.1}; /* added under each kernel */
-static const double evennesses[EVENNESSES] = {3, 0.5, 0.1}; /* usual densities added to expected */
+static const double evennesses[EVENNESSES] = {1, 0.3, 0.1}; /* usual densities added to expected */
 
 /* Solved offences, each with its true home and decoys as far away as other offenders live. */
 typedef struct
