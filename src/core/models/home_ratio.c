@@ -4,7 +4,7 @@
 #include "core/host/host.h"
 
 /* Finer smoothing would mostly find the same offenders and households again. */
-#define FINEST_BANDWIDTH 0.18
+#define FINEST_BANDWIDTH 0.2
 #define EXPECTED_STEP 0.25
 
 /* Ground where no offender has lived keeps this share of the usual density of homes. */
@@ -38,7 +38,7 @@ enum
 };
 
 /* A wide skirt on each home's kernel hedges against a bandwidth that is too narrow. */
-static const double skirted[BLENDED_SCALES] = {0.6, 0.25, 0.15};
+static const double skirted[BLENDED_SCALES] = {0.75, 0.17, 0.08};
 static const double bare[BLENDED_SCALES] = {0.92, 0.05, 0.03};
 
 /* The candidates, the most cautious first. */

@@ -9,7 +9,7 @@
 #define LEAST_BANDWIDTH 0.35
 
 /* A site's own decay starts as if this many neighbours had followed the common one. */
-#define PRIOR_NEIGHBOURS 10.0
+#define PRIOR_NEIGHBOURS 20.0
 
 typedef struct
 {
