@@ -31,5 +31,6 @@ const Background *arg_background(FunctionCallInfo fcinfo, const Events *events)
     require_background_size(given.count);
     require_srid(&events->frame, given.frame.srid, "background");
     *background = background_pool(events, &given);
+    events_free(&given);
     return background;
 }
