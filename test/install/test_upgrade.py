@@ -1,6 +1,6 @@
 """ALTER EXTENSION geoprof UPDATE leaves a database equal to one that began at the new version.
 
-Each test makes a throwaway next release by the steps in docs/install.md, and upgrades to it from
+Each test makes a throwaway next release by the steps in docs/contributing.md, and upgrades to it from
 the current version and from every release whose script is kept in test/releases."""
 
 import shutil

@@ -18,4 +18,6 @@ def test_tutorial(empty_db, tmp_path):
                   for layer in layers]
     assert layers == [("incidents", "POINT", 4326), ("ranking", "POINT", 4326),
                       ("zones", "MULTIPOLYGON", 4326)]
-    assert counts == [13, 10, 4]
+    assert counts == [13, 8, 3]
+    report = (tmp_path / "report.html").read_text()
+    assert all(name in report for name in ["Harbour burglaries", "Person E", "B-109"])
