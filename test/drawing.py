@@ -1,34 +1,37 @@
-"""Loads and draws layers in QGIS with no screen. Run alone, it draws the manual's picture:
+"""Loads and draws layers in QGIS with no screen."""
 
-    scripts/with-server /usr/bin/python3 test/drawing.py
-"""
-
-import contextlib
+import atexit
+import functools
 import os
+import shutil
 import tempfile
 from types import SimpleNamespace
 
 from qgis.core import (
-    QgsApplication, QgsDataSourceUri, QgsLayerTree, QgsLayerTreeModel, QgsLegendRenderer,
-    QgsLegendSettings, QgsLineSymbol, QgsMapRendererSequentialJob, QgsMapSettings, QgsRasterLayer,
-    QgsRenderContext, QgsVectorLayer)
+    QgsApplication, QgsDataSourceUri, QgsMapRendererSequentialJob, QgsMapSettings, QgsRasterLayer,
+    QgsVectorLayer)
 from qgis.PyQt.QtCore import QSize
-from qgis.PyQt.QtGui import QColor, QImage, QPainter
+from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtXml import QDomDocument
 
-from support import ROOT, Database, manual_block
+from support import manual_block
 
 PAPER = QColor(240, 240, 236)
 
 
-@contextlib.contextmanager
-def application(settings_directory):
-    os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    os.environ.setdefault("XDG_RUNTIME_DIR", str(settings_directory))
-    qgis = QgsApplication([], False, str(settings_directory))
+@functools.cache
+def application():
+    """QGIS starts only once in a process. Its settings are those of a new user."""
+    home = tempfile.mkdtemp(prefix="geoprof-qgis.")
+    atexit.register(shutil.rmtree, home)
+    os.environ.update(QT_QPA_PLATFORM="offscreen", QGIS_CUSTOM_CONFIG_PATH=home, PROJ_NETWORK="OFF")
+    os.environ.setdefault("XDG_RUNTIME_DIR", home)
+    QgsApplication.setOrganizationName("QGIS")
+    QgsApplication.setApplicationName("QGIS3")
+    qgis = QgsApplication([], False)
     qgis.initQgis()
-    yield
-    qgis.exitQgis()
+    atexit.register(qgis.exitQgis)
+    return qgis
 
 
 def follow_the_manual(db):
@@ -58,11 +61,12 @@ def styled(db, layer, style):
     return layer
 
 
-def draw(layers, extent, pixels):
-    """A square picture; the first layer is on top."""
+def draw(layers, extent, pixels, labels=False):
+    """A finished job, of a square picture; the first layer is on top."""
     settings = QgsMapSettings()
     settings.setLayers(layers)
     settings.setDestinationCrs(layers[0].crs())
+    settings.setFlag(QgsMapSettings.DrawLabeling, labels)
     settings.setBackgroundColor(PAPER)
     settings.setOutputSize(QSize(pixels, pixels))
     settings.setExtent(extent)
@@ -70,41 +74,11 @@ def draw(layers, extent, pixels):
     job.start()
     job.waitForFinished()
     assert not job.errors()
-    return job.renderedImage()
+    return job
 
 
-def draw_legend(painter, layers):
-    tree = QgsLayerTree()
-    for layer in layers:
-        tree.addLayer(layer)
-    model = QgsLayerTreeModel(tree)
-    context = QgsRenderContext.fromQPainter(painter)
-    painter.scale(context.scaleFactor(), context.scaleFactor())
-    QgsLegendRenderer(model, QgsLegendSettings()).drawLegend(context)
-
-
-def draw_manual_picture(db, pixels=520):
-    events = styled(db, vector(db, "incidents", where="series = 7"), "events")
-    peak = styled(db, vector(db, "live_peak", key="id"), "peak")
-    zones = vector(db, "profiles_zones", where="series = 7")
-    surface = styled(db, raster(db, "profiles", "series = 7"), "surface")
-    streets = vector(db, "streets", key="id")
-    streets.renderer().setSymbol(QgsLineSymbol.createSimple({"color": "#666", "width": "0.3"}))
-
-    picture = QImage(2 * pixels + 220, pixels, QImage.Format_RGB32)
-    picture.fill(QColor("white"))
-    painter = QPainter(picture)
-    for index, layer in enumerate([zones, surface]):
-        painter.drawImage(210 + index * (pixels + 10), 0,
-                          draw([peak, events, layer, streets], surface.extent(), pixels))
-    draw_legend(painter, [peak, events, zones, surface])
-    painter.end()
-    assert picture.save(str(ROOT / "docs/images/qgis.png"))
-
-
-if __name__ == "__main__":
-    town = Database()
-    town.execute((ROOT / "scripts/demo.sql").read_text())
-    follow_the_manual(town)
-    with tempfile.TemporaryDirectory() as directory, application(directory):
-        draw_manual_picture(town)
+def labels_of(layer):
+    """The labels that QGIS places on a map of the whole layer."""
+    extent = layer.extent().buffered(layer.extent().width() / 4 or 100)
+    results = draw([layer], extent, 1200, labels=True).takeLabelingResults()
+    return sorted(label.labelText for label in results.labelsWithinRect(extent))

@@ -1,162 +1,135 @@
 /*
- * geoprof_qgis_style: layer styles in QML, QGIS's own format. Better always means darker, so that
- * a map reads in grey and to colour-blind eyes.
+ * geoprof_qgis_style: how QGIS draws each kind of result. Better always means darker or larger, so
+ * that a map reads in grey and to colour-blind eyes.
  */
 #include "pg/common/function.h"
 
-#include "lib/stringinfo.h"
 #include "utils/builtins.h"
 
+#include "core/pictures/palette.h"
 #include "pg/common/arguments.h"
+#include "pg/qgis/qml.h"
 
-/* Steps of the magma colour map, whose lightness rises evenly. */
-#define FIRST "#3b0f70"
-#define SECOND "#8c2981"
-#define THIRD "#de4968"
-#define FOURTH "#fe9f6d"
-#define FIFTH "#fde2a3"
-
-#define INK "#1e1e1e"
 #define WHITE "#ffffff"
-
 #define NOT_MINMAX "name NOT IN ('red', 'yellow', 'green') AND "
 
-/* One entry of a legend. A list of them ends with an empty one. */
-typedef struct
-{
-    const char *label, *filter, *colour;
-} Class;
-
-static const Class zone_classes[] = {
-    {"zone 1: search first", NOT_MINMAX "id = 1", FIRST},
-    {"zone 2", NOT_MINMAX "id = 2", SECOND},
-    {"zone 3", NOT_MINMAX "id = 3", THIRD},
-    {"zone 4", NOT_MINMAX "id = 4", FOURTH},
-    {"later zones", NOT_MINMAX "id &gt; 4", FIFTH},
-    /* These three cannot darken in order, but they are far apart in lightness. */
-    {"red (minmax)", "name = 'red'", "#960018"},
-    {"yellow (minmax)", "name = 'yellow'", "#ffe23c"},
-    {"green (minmax)", "name = 'green'", "#1aa06e"},
-    {0},
-};
-
-static const Class grid_classes[] = {
-    {"best 1% of the area", "hit_score &lt;= 0.01", FIRST},
-    {"1% to 5%", "hit_score &gt; 0.01 AND hit_score &lt;= 0.05", SECOND},
-    {"5% to 10%", "hit_score &gt; 0.05 AND hit_score &lt;= 0.1", THIRD},
-    {"10% to 25%", "hit_score &gt; 0.1 AND hit_score &lt;= 0.25", FOURTH},
-    {"25% to 50%", "hit_score &gt; 0.25 AND hit_score &lt;= 0.5", FIFTH},
-    {0},
-};
-
-static void option(StringInfo qml, const char *name, const char *value)
-{
-    appendStringInfo(qml, "<Option type=\"QString\" name=\"%s\" value=\"%s\"/>", name, value);
-}
-
-static void begin_symbol(StringInfo qml, int number, const char *type, const char *kind,
-                         const char *colour)
-{
-    appendStringInfo(qml,
-                     "<symbol name=\"%d\" type=\"%s\" alpha=\"1\">"
-                     "<layer class=\"%s\" enabled=\"1\"><Option type=\"Map\">",
-                     number, type, kind);
-    option(qml, "color", colour);
-}
-
-static void end_symbol(StringInfo qml)
-{
-    appendStringInfoString(qml, "</Option></layer></symbol>\n");
-}
-
-/* Worse zones are drawn first, so that nested ones do not hide the best. */
-static void write_classes(StringInfo qml, const Class *classes, bool outlined)
-{
-    appendStringInfo(qml, "<renderer-v2 type=\"RuleRenderer\" enableorderby=\"%d\">\n<rules>\n",
-                     outlined);
-    for (int i = 0; classes[i].label; i++)
-        appendStringInfo(qml, "<rule key=\"%d\" symbol=\"%d\" label=\"%s\" filter=\"%s\"/>\n", i, i,
-                         classes[i].label, classes[i].filter);
-    appendStringInfoString(qml, "</rules>\n<symbols>\n");
-    for (int i = 0; classes[i].label; i++)
-    {
-        begin_symbol(qml, i, "fill", "SimpleFill", classes[i].colour);
-        /* A hairline in a cell's own colour closes the seams that smoothing leaves. */
-        option(qml, "outline_color", outlined ? INK : classes[i].colour);
-        option(qml, "outline_width", outlined ? "0.15" : "0");
-        end_symbol(qml);
+#define FILL(text, rule, paint)                                                                    \
+    {                                                                                              \
+        .label = (text), .filter = (rule), .colour = (paint)                                       \
     }
-    appendStringInfoString(qml, "</symbols>\n");
-    if (outlined)
-        appendStringInfoString(qml,
-                               "<orderby><orderByClause asc=\"0\">id</orderByClause></orderby>\n");
-    appendStringInfoString(qml, "</renderer-v2>\n<layerOpacity>0.7</layerOpacity>\n");
-}
+#define MARKER(text, rule, paint, outline, size)                                                   \
+    {                                                                                              \
+        .label = (text), .filter = (rule), .colour = (paint), .shape = (outline),                  \
+        .millimetres = (size)                                                                      \
+    }
 
-static void write_marker(StringInfo qml, const char *shape, const char *millimetres)
-{
-    appendStringInfoString(qml, "<renderer-v2 type=\"singleSymbol\">\n<symbols>\n");
-    begin_symbol(qml, 0, "marker", "SimpleMarker", WHITE);
-    option(qml, "name", shape);
-    option(qml, "size", millimetres);
-    option(qml, "outline_color", INK);
-    option(qml, "outline_width", "0.4");
-    end_symbol(qml);
-    appendStringInfoString(qml, "</symbols>\n</renderer-v2>\n");
-}
+static const LegendEntry zones[] = {
+    FILL("zone 1: search first", NOT_MINMAX "id = 1", COLOUR_ZONE_1),
+    FILL("zone 2", NOT_MINMAX "id = 2", COLOUR_ZONE_2),
+    FILL("zone 3", NOT_MINMAX "id = 3", COLOUR_ZONE_3),
+    FILL("zone 4", NOT_MINMAX "id = 4", COLOUR_ZONE_4),
+    FILL("later zones", NOT_MINMAX "id &gt; 4", COLOUR_ZONE_5),
+    /* These three cannot darken in order, but they are far apart in lightness. */
+    FILL("red (minmax)", "name = 'red'", "#960018"),
+    FILL("yellow (minmax)", "name = 'yellow'", "#ffe23c"),
+    FILL("green (minmax)", "name = 'green'", "#1aa06e"),
+    {0},
+};
+
+static const LegendEntry probabilities[] = {
+    FILL("probability up to 25%", "level &lt;= 0.25", COLOUR_ZONE_1),
+    FILL("up to 50%", "level &gt; 0.25 AND level &lt;= 0.5", COLOUR_ZONE_2),
+    FILL("up to 75%", "level &gt; 0.5 AND level &lt;= 0.75", COLOUR_ZONE_3),
+    FILL("up to 90%", "level &gt; 0.75 AND level &lt;= 0.9", COLOUR_ZONE_4),
+    FILL("over 90%", "level &gt; 0.9", COLOUR_ZONE_5),
+    {0},
+};
+
+static const LegendEntry cells[] = {
+    FILL("best 1% of the area", "hit_score &lt;= 0.01", COLOUR_ZONE_1),
+    FILL("1% to 5%", "hit_score &gt; 0.01 AND hit_score &lt;= 0.05", COLOUR_ZONE_2),
+    FILL("5% to 10%", "hit_score &gt; 0.05 AND hit_score &lt;= 0.1", COLOUR_ZONE_3),
+    FILL("10% to 25%", "hit_score &gt; 0.1 AND hit_score &lt;= 0.25", COLOUR_ZONE_4),
+    FILL("25% to 50%", "hit_score &gt; 0.25 AND hit_score &lt;= 0.5", COLOUR_ZONE_5),
+    {0},
+};
 
 /* For relative scores, whose best cell is 1. Low scores fade out, to show the map beneath. */
-static void write_ramp(StringInfo qml)
-{
-    static const struct
-    {
-        const char *score, *colour;
-        int alpha;
-    } stops[] = {{"0", FIFTH, 0},     {"0.2", FIFTH, 255},  {"0.4", FOURTH, 255},
-                 {"0.6", THIRD, 255}, {"0.8", SECOND, 255}, {"1", FIRST, 255}};
+static const RampStop scores[] = {
+    {"0", COLOUR_ZONE_5, 0},
+    {"0.2", COLOUR_ZONE_5, 255},
+    {"0.4", COLOUR_ZONE_4, 255},
+    {"0.6", COLOUR_ZONE_3, 255},
+    {"0.8", COLOUR_ZONE_2, 255},
+    {"1", COLOUR_ZONE_1, 255},
+    {0},
+};
 
-    appendStringInfoString(
-        qml, "<pipe>\n<rasterrenderer type=\"singlebandpseudocolor\" band=\"1\" opacity=\"0.7\" "
-             "classificationMin=\"0\" classificationMax=\"1\">\n<rastershader>\n"
-             "<colorrampshader colorRampType=\"INTERPOLATED\" minimumValue=\"0\" "
-             "maximumValue=\"1\" clip=\"0\">\n");
-    for (size_t i = 0; i < lengthof(stops); i++)
-        appendStringInfo(qml, "<item value=\"%s\" label=\"%s\" color=\"%s\" alpha=\"%d\"/>\n",
-                         stops[i].score, stops[i].score, stops[i].colour, stops[i].alpha);
-    appendStringInfoString(qml,
-                           "</colorrampshader>\n</rastershader>\n</rasterrenderer>\n</pipe>\n");
-}
+static const LegendEntry events[] = {MARKER(NULL, NULL, WHITE, "circle", "2.4"), {0}};
+static const LegendEntry peak[] = {MARKER(NULL, NULL, WHITE, "star", "5.5"), {0}};
+
+static const LegendEntry addresses[] = {
+    MARKER("first 3", "rank &lt;= 3 AND score IS NOT NULL", COLOUR_PLACE, "square", "3.8"),
+    MARKER("4 to 10", "rank &gt; 3 AND rank &lt;= 10 AND score IS NOT NULL", COLOUR_PLACE, "square",
+           "2.4"),
+    MARKER("later", "rank &gt; 10 AND score IS NOT NULL", COLOUR_BAR, "square", "1.6"),
+    MARKER("not ranked", "score IS NULL", WHITE, "square", "1.6"),
+    {0},
+};
+
+static const LegendEntry candidates[] = {
+    MARKER("first 3", "rank &lt;= 3", COLOUR_ZONE_1, "diamond", "4.6"),
+    MARKER("4 to 10", "rank &gt; 3 AND rank &lt;= 10", COLOUR_ZONE_3, "diamond", "3.6"),
+    MARKER("later", "rank &gt; 10", COLOUR_ZONE_5, "diamond", "2.6"),
+    {0},
+};
+
+/* A series' name picks its hue, so it keeps that from one run to the next. */
+static const LegendEntry series[] = {
+    {"in a series, a colour for each", "series IS NOT NULL", COLOUR_ACCENT, "circle", "3.2",
+     "color_hsv(rand(0, 359, md5(to_string(series))), 75, 90)"},
+    MARKER("alone", "series IS NULL", COLOUR_BAR, "circle", "1.2"),
+    {0},
+};
+
+static const LegendEntry findings[] = {
+    MARKER("error", "severity = 'error'", COLOUR_ZONE_2, "triangle", "5"),
+    MARKER("warning", "severity = 'warning'", COLOUR_ZONE_4, "triangle", "4"),
+    MARKER("info", "severity = 'info'", WHITE, "circle", "2"),
+    {0},
+};
+
+static const struct
+{
+    const char *layer;
+    LayerStyle style;
+} styles[] = {
+    {"zones", {DRAWN_AS_ZONES, zones, .label = "name", .depth = "id"}},
+    {"probability",
+     {DRAWN_AS_ZONES, probabilities, .label = "round(100 * level, 2) || '%'", .depth = "level"}},
+    {"grid", {DRAWN_AS_CELLS, .legend = cells}},
+    {"surface", {DRAWN_AS_RAMP, .ramp = scores}},
+    {"events", {DRAWN_AS_MARKERS, .legend = events}},
+    {"peak", {DRAWN_AS_MARKERS, peak, .label = "'peak'"}},
+    {"addresses",
+     {DRAWN_AS_MARKERS, addresses, .depth = "rank",
+      .label = "if(rank &lt;= 10 AND score IS NOT NULL, concat(rank, '. ' || label), NULL)"}},
+    {"series", {DRAWN_AS_MARKERS, series, .label = "series", .depth = "series IS NULL"}},
+    {"candidates",
+     {DRAWN_AS_MARKERS, candidates, .label = "if(rank &lt;= 10, rank, NULL)", .depth = "rank"}},
+    {"findings",
+     {DRAWN_AS_MARKERS, findings, .depth = "severity = 'info'",
+      .label = "if(severity = 'info', NULL, replace(code, '_', ' '))"}},
+};
 
 SQL_FUNCTION(geoprof_qgis_style)
 {
-    enum
-    {
-        ZONES,
-        GRID,
-        SURFACE,
-        EVENTS,
-        PEAK
-    };
-    static const char *const layers[] = {"zones", "grid", "surface", "events", "peak", NULL};
+    const char *layers[lengthof(styles) + 1] = {0};
 
     if (PG_ARGISNULL(0))
         PG_RETURN_NULL();
-
-    int layer = arg_word(fcinfo, "layer", layers, ZONES);
-    StringInfo qml = makeStringInfo();
-
-    /* No DOCTYPE: layer_styles keeps the style in an xml column. */
-    appendStringInfoString(qml, "<qgis version=\"3.22.0\" styleCategories=\"Symbology\">\n");
-    if (layer == ZONES)
-        write_classes(qml, zone_classes, true);
-    else if (layer == GRID)
-        write_classes(qml, grid_classes, false);
-    else if (layer == SURFACE)
-        write_ramp(qml);
-    else if (layer == EVENTS)
-        write_marker(qml, "circle", "2.4");
-    else
-        write_marker(qml, "star", "5.5");
-    appendStringInfoString(qml, "</qgis>\n");
-    PG_RETURN_TEXT_P(cstring_to_text(qml->data));
+    for (size_t i = 0; i < lengthof(styles); i++)
+        layers[i] = styles[i].layer;
+    PG_RETURN_TEXT_P(
+        cstring_to_text(style_as_qml(&styles[arg_word(fcinfo, "layer", layers, 0)].style)));
 }

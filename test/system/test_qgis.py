@@ -28,11 +28,11 @@ VISIONS = np.array([
 
 
 @pytest.fixture(scope="module")
-def town(db, tmp_path_factory):
+def town(db):
     db.execute((ROOT / "scripts/demo.sql").read_text())
     drawing.follow_the_manual(db)
-    with drawing.application(tmp_path_factory.mktemp("qgis")):
-        yield db
+    drawing.application()
+    return db
 
 
 def lightness(colours):
@@ -61,7 +61,7 @@ def colours_at(db, layer, places):
     rows = db.rows(f"SELECT ST_X(g), ST_Y(g) FROM ({places}) q(g)")
     reach = 1e-6 if layer.crs().isGeographic() else 0.02
     pictures = (drawing.draw([layer], core.QgsRectangle(x - reach, y - reach, x + reach, y + reach),
-                             41) for x, y in rows)
+                             41).renderedImage() for x, y in rows)
     return [picture.pixelColor(20, 20).getRgb()[:3] for picture in pictures]
 
 
