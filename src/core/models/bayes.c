@@ -13,8 +13,13 @@
 /* In cells. A narrower kernel would be hit or missed by the cells' centres, by luck. */
 #define LEAST_WIDTH 0.75
 
-/* By default, the usual kernel is at least this many cells wide. */
+/*
+ * By default the usual kernel is at least this many cells wide, and fewer in a long series, where
+ * one site's peak matters less.
+ */
 #define CELLS_A_WIDTH 2.5
+#define LEAST_CELLS_A_WIDTH 1.5
+#define SHORT_SERIES 25.0
 
 /* A rung with less than this share of the kernels' mass is not worth a pass over the map. */
 #define FAINT_RUNG 1e-4
@@ -260,10 +265,12 @@ double bayes_default_cell(const Fit *fit)
 
     /* Light tails make a kernel narrower than its width. */
     double width = exp(log_widths / count) * sqrt(2 / density->kernels.curve.f);
+    double cell = width / clamped(CELLS_A_WIDTH * sqrt(SHORT_SERIES / count), LEAST_CELLS_A_WIDTH,
+                                  CELLS_A_WIDTH);
 
     if (density->cluster_share > 0)
-        width = lesser(width, cluster_peak_width(&density->cluster));
-    return width * series->spread / CELLS_A_WIDTH;
+        cell = lesser(cell, cluster_peak_width(&density->cluster) / CELLS_A_WIDTH);
+    return cell * series->spread;
 }
 
 static Map plan_density(Fit *fit, const GridOptions *options)

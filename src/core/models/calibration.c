@@ -11,6 +11,9 @@
 #define SHARE_DEVIATION 1.5
 #define POWER_DEVIATION 0.7
 
+/* The same for a forecast, whose trials overlap and so say less than their number suggests. */
+#define FORECAST_POWER_DEVIATION 0.3
+
 /* No search starts nearer than this share of a parameter's range to its end, where it would stick.
  */
 #define RANGE_MARGIN 0.02
@@ -41,6 +44,7 @@ typedef struct
     BayesModel start;
     const ModelPart *kernels;
     bool has_cluster;
+    double power_deviation;
 } Lesson;
 
 /* One pass over the trials: under a model, and then under one with each unknown nudged in turn. */
@@ -57,7 +61,7 @@ static int unknown_count(const Lesson *lesson)
 }
 
 /* An unknown of 0 gives about `start`, and no unknown leaves the parameter's range. */
-static double moved(const Parameter *parameter, double start, double unknown)
+static double moved(const Lesson *lesson, const Parameter *parameter, double start, double unknown)
 {
     bool size = parameter->low > 0;
     double low = size ? log(parameter->low) : parameter->low;
@@ -66,7 +70,7 @@ static double moved(const Parameter *parameter, double start, double unknown)
         clamped(((size ? log(start) : start) - low) / span, RANGE_MARGIN, 1 - RANGE_MARGIN);
     /* The logistic curve's slope is a quarter at its middle. */
     double deviation = size      ? 4 * SIZE_DEVIATION / span
-                       : low < 0 ? 4 * POWER_DEVIATION / span
+                       : low < 0 ? 4 * lesson->power_deviation / span
                                  : SHARE_DEVIATION;
     double value = low + span / (1 + (1 / place - 1) * exp(-deviation * unknown));
 
@@ -85,8 +89,8 @@ static BayesModel model_at(const Lesson *lesson, const double *unknowns, int nud
         int index = of_kernels ? i : i - lesson->kernels->count;
         double *value = parameter_in(&model, part, index);
 
-        *value =
-            moved(&part->parameters[index], *value, unknowns[i] + (i == nudged ? SLOPE_STEP : 0));
+        *value = moved(lesson, &part->parameters[index], *value,
+                       unknowns[i] + (i == nudged ? SLOPE_STEP : 0));
     }
     return model;
 }
@@ -230,7 +234,7 @@ static void learn_one_site(const Casebook *casebook, BayesModel *model)
             trials.items[i].series = site;
             trials.items[i].answer.x = lesser(trials.items[i].answer.x / site.spread, 1e30);
         }
-        *model = learn(&(Lesson){trials, *model, &one_site_part, false});
+        *model = learn(&(Lesson){trials, *model, &one_site_part, false, POWER_DEVIATION});
         standardized_free(&site);
     }
     host_free(trials.items);
@@ -255,13 +259,14 @@ BayesModel calibrate(const Casebook *casebook, const BayesModel *prior)
     {
         if (!prior)
             model.anchor.pull = model.cluster.pull = starting_pull(sized);
-        model = learn(&(Lesson){anchors, model, &anchor_part, true});
+        model = learn(&(Lesson){anchors, model, &anchor_part, true, POWER_DEVIATION});
     }
     if (next_events.count > 0)
     {
         if (!prior)
             model.next_event.pull = starting_pull(sized);
-        model = learn(&(Lesson){next_events, model, &next_event_part, false});
+        model =
+            learn(&(Lesson){next_events, model, &next_event_part, false, FORECAST_POWER_DEVIATION});
     }
     if (casebook->journeys.count > 0)
         learn_one_site(casebook, &model);

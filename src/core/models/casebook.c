@@ -7,9 +7,9 @@
 
 enum
 {
-    SAMPLED_SITES = 3,      /* of a series, to hold out or to measure a journey from */
-    MOST_DATED_TRIALS = 12, /* from a series */
-    LONG_SERIES = 1000      /* sites; it gives fewer trials, since each holds a copy of it */
+    SAMPLED_SITES = 3,     /* of a series, to hold out or to measure a journey from */
+    MOST_DATED_TRIALS = 6, /* from a series, so that no prolific offender sets the model */
+    LONG_SERIES = 1000     /* sites; it gives fewer trials, since each holds a copy of it */
 };
 
 static void append_case(SolvedCases *trials, SolvedCase trial)

@@ -19,7 +19,7 @@ typedef struct
 
 typedef struct
 {
-    Cost cost;
+    Misfit cost;
     const void *context;
     int count;
     Vertex vertices[MAX_UNKNOWNS + 1]; /* cheapest first */
@@ -97,7 +97,7 @@ static Vertex descend(Simplex *simplex, Vertex start, double tolerance)
     return vertices[0];
 }
 
-double simplex_minimize(Cost cost, const void *context, double *unknowns, int count,
+double simplex_minimize(Misfit cost, const void *context, double *unknowns, int count,
                         double tolerance)
 {
     Simplex simplex = {.cost = cost, .context = context, .count = count};

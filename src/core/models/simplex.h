@@ -10,13 +10,13 @@ enum
 };
 
 /* May return NaN or infinity where the numbers make no sense. */
-typedef double (*Cost)(const void *context, const double *unknowns);
+typedef double (*Misfit)(const void *context, const double *unknowns);
 
 /*
  * Moves `unknowns`, on which a step of 1 should be a large one, to a local minimum and returns its
  * cost. It stops when a step gains less than `tolerance`, or after a few thousand steps.
  */
-double simplex_minimize(Cost cost, const void *context, double *unknowns, int count,
+double simplex_minimize(Misfit cost, const void *context, double *unknowns, int count,
                         double tolerance);
 
 #endif
