@@ -3,7 +3,7 @@
 
 CREATE TEMP TABLE profile AS
 SELECT array_agg(geom ORDER BY occurred) AS events,
-       geoprof_surface(array_agg(geom), area => (SELECT geom FROM jurisdiction)) AS surface
+       geoprof_surface(array_agg(geom)) AS surface
 FROM incidents WHERE series = 7;
 
 \echo
@@ -11,8 +11,8 @@ FROM incidents WHERE series = 7;
 SELECT cardinality(events) AS incidents,
        round(mnnd(events)) AS "mean nearest neighbour (m)",
        round(geoprof_buffer(events)) AS "buffer (m)",
-       round(ST_Area(geom)::numeric / 1e6, 1) AS "map (km2)"
-FROM profile, jurisdiction;
+       round(ST_Area(ST_Envelope(surface))::numeric / 1e6, 1) AS "map (km2)"
+FROM profile;
 
 \pset format unaligned
 \pset tuples_only on
@@ -44,10 +44,10 @@ SELECT name AS zone, round(area::numeric / 1e6, 2) AS "area (km2)",
 FROM profile, geoprof_zones(surface, nested => true) ORDER BY id;
 
 \pset title 'Which of 20 addresses to check first'
-SELECT rank, name AS address,
-       round(100 * hit_score::numeric, 1) || '% of the map' AS "reached after searching"
-FROM profile, geoprof_rank(surface, ARRAY(SELECT home FROM suspects ORDER BY id))
-JOIN suspects ON id = ordinal ORDER BY rank, id LIMIT 5;
+SELECT rank, id AS address, round(search_area::numeric / 1e6, 1) AS "reached after searching (km2)"
+FROM profile, geoprof_suspects(events, ARRAY(SELECT geoprof_place(home, name) FROM suspects),
+                               '{"kind": "rossmo"}')
+ORDER BY rank, id LIMIT 5;
 
 \echo 'The series was drawn around Address 12.'
 \echo 'A profile orders a search. It is no evidence against anyone.'

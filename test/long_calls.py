@@ -48,7 +48,9 @@ CASES = [
      "timed, unnest(dated[1:50000]) AS e"),
     ("targets", "geoprof_targets(events[1:5000], events)", "large"),
     ("suspects", "geoprof_suspects(events[1:5000], events, '{\"kind\": \"rossmo\"}')", "large"),
-    ("report", "geoprof_report(events)", "large")]
+    ("report", "geoprof_report(events)", "large"),
+    ("case file", "geoprof_report(dated[1:4000], places => events, basemap => events)",
+     "timed, large")]
 CALLS = {name: f"SELECT count(result) FROM (SELECT {call} FROM {table} OFFSET 0) AS q(result)"
          for name, call, table in CASES}
 

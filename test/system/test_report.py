@@ -159,6 +159,16 @@ def test_a_site_in_another_town_does_not_make_random_sites_look_clustered(db):
     assert "Event 16 is far from the others" in words(of_class(dirty, "alert")[0])
 
 
+def test_sites_along_a_shore_are_compared_with_random_ones_on_land(db):
+    bearings, radii = np.random.default_rng(9).uniform((0, 2800), (2 * np.pi, 3000), (30, 2)).T
+    shore = points(np.c_[radii * np.sin(bearings), radii * np.cos(bearings)])
+    land = "ST_Difference(ST_Buffer(ST_Point(0, 0), 3020), ST_Buffer(ST_Point(0, 0), 2780))"
+    anywhere, ashore = (words(panel(report(db, f"{shore}, area => {area}"), "chance"))
+                        for area in ("NULL", land))
+    assert "closer together than chance" in anywhere
+    assert "Chance could well give this spacing" in ashore
+
+
 def test_random_series_are_drawn_from_a_background(db):
     chance = words(panel(report(db, f"{CASE}, {BACKGROUND}"), "chance"))
     runs = re.search(r"(\d+) random series", chance)[1]

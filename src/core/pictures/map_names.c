@@ -378,7 +378,7 @@ void draw_map_names(Sheet *sheet, const Gazetteer *gazetteer, Point centre)
 {
     if (gazetteer->shape.part_count == 0)
         return;
-    markup_add(sheet->svg, "<g class='names' " HALO " stroke-opacity='.9'>");
+    markup_add(sheet->svg, "<g class='names' " HALO ">");
     name_districts(sheet, gazetteer);
     name_landmarks(sheet, gazetteer);
     name_streets(sheet, gazetteer, centre);

@@ -111,7 +111,6 @@ void write_chance(Markup *page, const Report *report)
 {
     const Robustness *robustness = &report->file->robustness;
     const Statistic shown[] = {STATISTIC_PEAK_SCORE, STATISTIC_MNND};
-    bool background = report->file->request->background != NULL;
 
     if (robustness->chance == STUDY_NOT_POSSIBLE)
         return;
@@ -131,9 +130,14 @@ void write_chance(Markup *page, const Report *report)
         else
             markup_add(page, "<figure><h3>Best score</h3><p class='aside'>Left out, because this "
                              "model would take long to fit to so many series.</p></figure>");
-    markup_add(page, "</div><p class='aside'>%d random series of %s, %s.</p></section>",
-               robustness->runs, count_words((size_t)robustness->chance_sites, "site").text,
-               background ? "drawn from the places where an event could have been recorded"
-                          : "scattered over the same rectangle as the real ones. Targets cluster "
-                            "whoever the offender is, and this test does not allow for that");
+    markup_add(page, "</div><p class='aside'>%d random series of %s, ", robustness->runs,
+               count_words((size_t)robustness->chance_sites, "site").text);
+    if (report->file->request->background)
+        markup_add(page, "drawn from the places where an event could have been recorded.");
+    else
+        markup_add(page,
+                   "scattered over the same rectangle as the real ones%s. Targets cluster whoever "
+                   "the offender is, and this test does not allow for that.",
+                   robustness->within_area ? ", within the given area" : "");
+    markup_add(page, "</p></section>");
 }

@@ -2,6 +2,8 @@
 
 #include "core/geometry/neighbours.h"
 #include "core/models/profile.h"
+#include "core/readers/outline.h"
+#include "core/readers/places.h"
 #include "core/studies/event_surfaces.h"
 #include "core/studies/refit.h"
 
@@ -18,7 +20,8 @@ enum
 {
     LEAST_RUNS = 99,
     LEAST_STEPS = 2,
-    SPACING_TEST_CELLS = 64
+    SPACING_TEST_CELLS = 64,
+    GROUND_SIDE = 128
 };
 
 /* Some of the events, each to be left out. */
@@ -184,8 +187,8 @@ static int affordable_runs(const Events *events, double cost)
 }
 
 /* Spacing does not depend on the model, so a token profile on a few cells will do to test it. */
-static void test_spacing(const Events *events, const Grid *grid, const ChanceOptions *options,
-                         Robustness *result)
+static void test_spacing(const Events *events, const Grid *grid, const Shape *ground,
+                         const ChanceOptions *options, Robustness *result)
 {
     GridOptions coarse = {.cells = SPACING_TEST_CELLS};
     Map map = {grid_plan(&grid->frame, &coarse, grid_extent(grid), 0), NULL};
@@ -195,6 +198,7 @@ static void test_spacing(const Events *events, const Grid *grid, const ChanceOpt
     profile.b = grid_cell_size(&map.grid);
     profile.metric = METRIC_EUCLIDEAN;
     model_fit(profile_model(&profile), events, &fit);
+    coarse.area = ground;
     test_against_chance(&fit, &map, &coarse, options, result->tests);
     result->tests[STATISTIC_PEAK_SCORE].samples = NULL;
 }
@@ -218,6 +222,52 @@ static const Events *without_far_sites(const Events *events)
     return usual;
 }
 
+/*
+ * The part of the sites' rectangle that is in the area, in cells, so that a bay does not make sites
+ * on its shore look clustered. NULL if that is all of it.
+ */
+static const Shape *ground_among_sites(const Events *events, const Shape *area)
+{
+    Box box = events->extent;
+    /* Random sites fall short of their rectangle's edges by this share, on average. */
+    double margin = 1.0 / (events->site_count - 1);
+    Point size = {box.right - box.left, box.top - box.bottom};
+    Grid grid = {events->frame,
+                 box.left - margin * size.x,
+                 box.top + margin * size.y,
+                 (1 + 2 * margin) * size.x / GROUND_SIDE,
+                 (1 + 2 * margin) * size.y / GROUND_SIDE,
+                 GROUND_SIDE,
+                 GROUND_SIDE};
+
+    if (!area || !(size.x > 0 && size.y > 0) || events_polar_span(events) > 0)
+        return NULL;
+
+    uint8_t *inside = grid_cover(&grid, area);
+    Runs runs = {0};
+    Shape *ground = NULL;
+
+    for (int i = 0; i < events->site_count; i++)
+    {
+        size_t cell = grid_cell_at(&grid, events->sites[i].at);
+
+        if (cell != NO_CELL)
+            inside[cell] = true;
+        host_tick_at((size_t)i);
+    }
+    for (int cell = 0; cell < GROUND_SIDE * GROUND_SIDE; cell++)
+        if (inside[cell])
+            runs_add(&runs, (Run){cell / GROUND_SIDE, cell % GROUND_SIDE, cell % GROUND_SIDE + 1});
+    if (runs_cells(&runs) < grid_cells(&grid))
+    {
+        ground = NEW(Shape, 1);
+        *ground = runs_outline(&grid, &runs, false);
+    }
+    host_free(runs.items);
+    host_free(inside);
+    return ground;
+}
+
 static void study_chance(const RobustnessRequest *request, Robustness *result)
 {
     const Events *events =
@@ -231,11 +281,13 @@ static void study_chance(const RobustnessRequest *request, Robustness *result)
     /* Every scatter of two sites is the series itself or its mirror image. */
     if (events->site_count < (request->background ? 2 : 3))
         return;
+    grid.area = request->background ? NULL : ground_among_sites(events, request->options->area);
+    result->within_area = grid.area != NULL;
     if (options.runs >= LEAST_RUNS && !model_background(fit.model) &&
         (events == fit.events || fit_part(request->fit, events, &fit)))
         test_against_chance(&fit, &map, &grid, &options, result->tests);
     else if ((options.runs = affordable_runs(events, 200.0 * events->site_count)) >= LEAST_RUNS)
-        test_spacing(events, &map.grid, &options, result);
+        test_spacing(events, &map.grid, grid.area, &options, result);
     result->runs = options.runs;
     result->chance_sites = events->site_count;
     result->chance = options.runs < LEAST_RUNS     ? STUDY_TOO_SLOW

@@ -45,9 +45,10 @@ typedef struct
     GrowthStep steps[MAX_GROWTH_STEPS];
     int step_count;
 
-    /* Random series never spread over the user's area, so empty ground cannot sway the test. */
+    /* Random series keep to the sites' rectangle, so empty ground cannot sway the test. */
     StudyExtent chance;
     int runs, chance_sites;
+    bool within_area; /* the area leaves out part of that rectangle */
     ChanceTest tests[STATISTIC_COUNT]; /* a slow model has only that of the sites' spacing */
 } Robustness;
 
