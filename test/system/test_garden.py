@@ -39,7 +39,7 @@ def odd_values(db):
     links = db.value(f"""SELECT geoprof_calibrate_links(event, event.id < 'case 4')
                          FROM unnest({DATED_EVENTS}) AS event""")
     by_name = {"decay": json_values(DECAYS + fitted), "model": json_values([model, links, *MODELS]),
-               "traits": TRAITS, "a": TRAITS, "b": TRAITS}
+               "traits": TRAITS, "a": TRAITS, "b": TRAITS, "details": TRAITS}
 
     def values_for(name, kind):
         values = by_name[name] if kind == "jsonb" else BY_TYPE[kind]

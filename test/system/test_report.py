@@ -159,14 +159,17 @@ def test_a_site_in_another_town_does_not_make_random_sites_look_clustered(db):
     assert "Event 16 is far from the others" in words(of_class(dirty, "alert")[0])
 
 
-def test_sites_along_a_shore_are_compared_with_random_ones_on_land(db):
-    bearings, radii = np.random.default_rng(9).uniform((0, 2800), (2 * np.pi, 3000), (30, 2)).T
-    shore = points(np.c_[radii * np.sin(bearings), radii * np.cos(bearings)])
+def test_random_sites_along_a_shore_seldom_pass_for_a_pattern(db):
     land = "ST_Difference(ST_Buffer(ST_Point(0, 0), 3020), ST_Buffer(ST_Point(0, 0), 2780))"
-    anywhere, ashore = (words(panel(report(db, f"{shore}, area => {area}"), "chance"))
-                        for area in ("NULL", land))
-    assert "closer together than chance" in anywhere
-    assert "Chance could well give this spacing" in ashore
+
+    def spacing_stands_out(seed, area):
+        bearings, radii = np.random.default_rng(seed).uniform((0, 2800), (6.28, 3000), (30, 2)).T
+        shore = points(np.c_[radii * np.sin(bearings), radii * np.cos(bearings)])
+        page = report(db, f"{shore}, area => {area}, cells => 2500")
+        return "could well give this spacing" not in words(panel(page, "chance"))
+
+    assert spacing_stands_out(0, "NULL")
+    assert sum(spacing_stands_out(seed, land) for seed in range(30)) <= 5
 
 
 def test_random_series_are_drawn_from_a_background(db):
