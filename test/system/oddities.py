@@ -51,6 +51,13 @@ SERIES = LONLAT_SERIES + [
     *(f"({EVENTS})[1:6] || {geometry}" for geometry in GEOMETRIES)]
 
 
+JOURNEYS = SERIES[::4] + [f"ARRAY[{geometry}]" for geometry in GEOMETRIES] + [
+    f"""ARRAY(SELECT ST_MakeLine(home, ST_Translate(home, {step} * i, {step}))
+              FROM generate_series(1, {count}) AS i,
+                   ST_Point(401000 + {gap} * i, 4501000 - {gap} * mod(i, 7), 32618) AS home)"""
+    for count in (1, 120) for step in (1e-9, 40, 1e90) for gap in (0, 1e-9, 40, 1e9)]
+
+
 def raster(size="4, 3", place="400000, 4502000, 500, -500, 0, 0, 32618", band=("32BF", 1, -1)):
     empty = f"ST_MakeEmptyRaster({size}, {place})"
     return "ST_AddBand({}, '{}'::text, {}::float8, {})".format(empty, *band) if band else empty

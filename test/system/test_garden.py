@@ -9,8 +9,8 @@ import re
 import psycopg2
 import pytest
 
-from catalog import DATED_EVENTS, EVENTS, POINT, public_functions, typed
-from oddities import BY_TYPE, MODELS, TRAITS, json_values
+from catalog import DATED_EVENTS, EVENTS, POINT, SOLVED, public_functions, typed
+from oddities import BY_TYPE, JOURNEYS, MODELS, TRAITS, json_values
 from support import Database
 
 CLEAR_ERRORS = {"22023", "22000", "22003", "54000"}
@@ -38,11 +38,13 @@ def odd_values(db):
             db.execute(f"SELECT {typed(value, kind)} IS NULL")
     links = db.value(f"""SELECT geoprof_calibrate_links(event, event.id < 'case 4')
                          FROM unnest({DATED_EVENTS}) AS event""")
-    by_name = {"decay": json_values(DECAYS + fitted), "model": json_values([model, links, *MODELS]),
+    with_types = db.value(f"SELECT geoprof_calibrate(events, anchor, type) FROM ({SOLVED}) AS s")
+    by_name = {"decay": json_values(DECAYS + fitted), "journeys": JOURNEYS,
+               "model": json_values([model, with_types, links, *MODELS]),
                "traits": TRAITS, "a": TRAITS, "b": TRAITS, "details": TRAITS}
 
     def values_for(name, kind):
-        values = by_name[name] if kind == "jsonb" else BY_TYPE[kind]
+        values = by_name[name] if kind == "jsonb" or name == "journeys" else BY_TYPE[kind]
         # These are sound requests for millions of cells, which are only slow to spell out.
         return ["NULL", *(value for value in values
                           if name != "cell_size" or value not in ("0.5", "1"))]

@@ -13,7 +13,7 @@
 /* A base that was calibrated on this many series needs no decay from the journeys. */
 #define ENOUGH_SERIES 20.0
 
-#define CELLS_A_JOURNEY 25 /* on the default map */
+#define CELLS_A_JOURNEY 15 /* on the default map */
 
 /* c: the base cannot overrule a journey of a usual length, however tight the series. */
 #define LEAST_BASE 0.5
