@@ -88,7 +88,8 @@ static const char *text_in(const SolvedSource *source, int column)
     return OidOutputFunctionCall(output, value.value);
 }
 
-static bool read_series(FunctionCallInfo fcinfo, const SolvedSource *source, SolvedSeries *series)
+static bool read_series(FunctionCallInfo fcinfo, const SolvedSource *source,
+                        const SolvedSeries *last, SolvedSeries *series)
 {
     const NullableDatum *row = query_row(&source->rows, source->row);
 
@@ -103,10 +104,17 @@ static bool read_series(FunctionCallInfo fcinfo, const SolvedSource *source, Sol
     if (!read_events(row[COLUMN_EVENTS].value, "events", 0, &series->events) ||
         !read_anchor(anchor, &series->events, &series->anchor))
         return false;
-    /* Far sites are common in real series, and a notice for each would bury the result. */
     if (series->events.stray)
         events_refuse_strays(&series->events, false);
-    series->area = arg_area(fcinfo, &series->events.frame);
+
+    /* One copy of the area serves the rows that follow in the same system and part of the world. */
+    const Frame *frame = &series->events.frame;
+
+    series->area = last && last->events.frame.srid == frame->srid &&
+                           (frame->turn == 0 ||
+                            fabs(last->events.frame.middle.x - frame->middle.x) < frame->turn / 360)
+                       ? last->area
+                       : arg_area(fcinfo, frame);
     return true;
 }
 
@@ -122,7 +130,11 @@ static void read_all_series(FunctionCallInfo fcinfo, SolvedSource *source, Backt
     backtest->series = NEW(SolvedSeries, source->rows.count);
     error_context_stack = &context;
     for (source->row = 0; source->row < source->rows.count; source->row++)
-        backtest->count += read_series(fcinfo, source, &backtest->series[backtest->count]);
+    {
+        SolvedSeries *next = &backtest->series[backtest->count];
+
+        backtest->count += read_series(fcinfo, source, backtest->count > 0 ? next - 1 : NULL, next);
+    }
     error_context_stack = context.previous;
 }
 

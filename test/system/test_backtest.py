@@ -149,6 +149,15 @@ def test_faults_name_their_column_or_row(db, cases):
     assert summary(db, SOURCE + " WHERE false") == {}
 
 
+def test_anchors_outside_the_area_are_counted_and_a_wrong_area_is_refused(db, cases):
+    db.notices.clear()
+    summary(db, options=", methods => '{rossmo}', area => ST_MakeEnvelope(0, -9e3, 9e3, 9e3)")
+    west = sum(case.answer[0] < 0 for case in cases)
+    assert f"{west} of the 24 anchors lie outside area" in db.notices[0]
+    assert db.error("SELECT geoprof_backtest(%s, area => ST_MakeEnvelope(1e5, 0, 2e5, 1e5))",
+                    SOURCE).message_primary == "area holds none of the anchors"
+
+
 def test_methods_picks_rows_and_changes_none(db, cases):
     source = "SELECT events, anchor FROM solved WHERE series < 4"
     assert summary(db, source, ", methods => '{Journeys}'") == {

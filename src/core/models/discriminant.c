@@ -170,7 +170,7 @@ static void validate_case(const Discriminant *trained, const LabelledCase *held_
                           Validation *by_power)
 {
     double logs[MAX_CLASSES];
-    double probabilities[MAX_CLASSES];
+    double probabilities[MAX_CLASSES] = {0};
 
     if (trained->classes[held_out->label].cases == 0)
         return;

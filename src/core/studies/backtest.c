@@ -146,8 +146,36 @@ static void set_buffers(const Backtest *backtest)
     host_free(derived);
 }
 
+/* An anchor off the map makes all methods look alike. */
+static void check_area(const Backtest *backtest)
+{
+    int tested = 0;
+    int outside = 0;
+
+    for (const SolvedSeries *series = backtest->series; series < backtest->series + backtest->count;
+         series++)
+        if (series->area && is_tested(backtest, series))
+        {
+            tested++;
+            outside +=
+                place_distance(&series->events.frame, box_at(series->anchor), series->area) > 0;
+            host_tick();
+        }
+    if (outside > 0 && outside == tested)
+        host_fail(FAULT_ARGUMENT, "Check its SRID and the order of its axes.",
+                  "area holds none of the anchors");
+    if (outside > 0)
+        host_remark(REMARK_NOTICE, "For those, every method searches the whole area.",
+                    "%d of the %d anchors lie outside area", outside, tested);
+}
+
 void backtest_prepare(Backtest *backtest)
 {
+    /* Far sites are common in real series, and a notice for each would bury the result. */
+    for (int i = 0; i < backtest->count; i++)
+        if (backtest->series[i].events.apart)
+            backtest->series[i].events.apart->announced = true;
+    check_area(backtest);
     deal_folds(backtest);
     set_buffers(backtest);
     for (int i = 0; i < backtest->count; i++)
