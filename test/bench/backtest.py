@@ -24,22 +24,27 @@ def show(db, title, cases, methods, options=""):
     load(db, "solved", cases if isinstance(cases, dict) else {title: cases})
     source = "SELECT events, anchor, fold_by" + ", type" * ("typed" in methods) + " FROM solved"
     heading(title)
-    for row in db.rows(f"SELECT * FROM geoprof_backtest(%s, methods => %s {options})",
-                       source, methods):
+    rows = db.rows(f"SELECT * FROM geoprof_backtest(%s, methods => %s {options})", source, methods)
+    for row in rows:
         zones = "" if row.in_50 is None else f"   in 50%: {row.in_50:.0%}, in 90%: {row.in_90:.0%}"
         print(f"{row.method:<12}{row.series:>6} series {row.search_area / 1e6:8.2f} km2   "
               f"{row.ratio:.3f} ({row.ratio_low:.2f} to {row.ratio_high:.2f}){zones}", flush=True)
+    return rows[-1]
 
 
-def whole_city(cases):
+def whole_city(cases, trimmed=0):
+    """The box of all the sites and homes, less a percentage of them on each side."""
     places = np.vstack([place for case in cases for place in (case.events, case.answer)])
-    return "area => ST_MakeEnvelope({}, {}, {}, {})".format(*places.min(0), *places.max(0))
+    corners = np.percentile(places, [trimmed, 100 - trimmed], axis=0)
+    return "area => ST_MakeEnvelope({}, {}, {}, {})".format(*corners.flat)
 
 
 def sites_alone(db, sets):
-    for name, cases in sets.items():
-        show(db, name, cases, ["rossmo", "center", "rings", "bayes"]
-             + ["calibrated"] * (name != "murders"))
+    methods = ["rossmo", "center", "rings", "bayes"]
+    show(db, "murders", sets.pop("murders"), methods)
+    rows = [show(db, name, cases, methods + ["calibrated"]) for name, cases in sets.items()]
+    logs = np.average([np.log(row.ratio) for row in rows], weights=[row.series for row in rows])
+    print(f"\nThe five kinds, each with a calibration of its own: {np.exp(logs):.3f}")
     show(db, "Phoenix with repeats and times", solved_series.phoenix(repeats=True), ["calibrated"])
 
 
@@ -50,8 +55,9 @@ def with_journeys(db):
          f", {whole_city(hague)}, b => 500")
     show(db, "The Hague, single crimes, on one map", solved_series.hague(1, 1), methods[1:],
          f", {whole_city(hague)}, b => 500")
-    show(db, "Santiago, five sites or more, on one map", santiago, methods,
-         f", {whole_city(santiago)}, min_sites => 5, separation => 400")
+    for trimmed in 0, 1:
+        show(db, f"Santiago, five sites or more, on one map less {trimmed}% on each side", santiago,
+             methods, f", {whole_city(santiago, trimmed)}, min_sites => 5, separation => 400")
 
 
 def rengert(db):
@@ -70,6 +76,8 @@ def run(db):
         sets = solved_series.anchor_sets(db)
         sites_alone(db, sets)
         with_journeys(db)
-        del sets["murders"]
         show(db, "The five kinds pooled, each as a type", sets, ["calibrated", "typed"])
+        show(db, "The same with at most 240 of each",
+             {name: cases[::1 + len(cases) // 241] for name, cases in sets.items()},
+             ["calibrated", "typed"])
     rengert(db)
