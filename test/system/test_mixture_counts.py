@@ -216,6 +216,17 @@ def test_a_far_site_has_its_own_source_and_leaves_the_others_alone(db, backgroun
     np.testing.assert_allclose(beside, [*alone, (-30000, 0)], atol=1e-6)
 
 
+def test_single_places_score_as_the_map_does(db):
+    events = points(np.random.default_rng(0).normal(np.repeat([(0, 0), (3000, 0)], 8, 0), 500))
+    raster = db.raster(f"geoprof_mixture({events}, 500, cell_size => 20, seed => 1)")
+    row = np.abs(raster.ys).argmin()
+    scores = db.column(f"""
+        SELECT geoprof_score_at({events}, place, model => %s)
+        FROM unnest({points((x, raster.ys[row]) for x in raster.xs[::30])}) AS place""",
+                       '{"kind": "mixture", "sigma": 500, "seed": 1}')
+    np.testing.assert_allclose(scores, raster.scores[row, ::30] / raster.scores.sum() / 400, 0.05)
+
+
 def test_a_catch_written_at_another_precision_is_at_its_trap(db):
     counts = catches(np.random.default_rng(0), TRAPS, 1, np.array([(4000, 5000)]), 1000, 200)
     exact, rounded = (sources_of(db, weighted(TRAPS + offset, counts),

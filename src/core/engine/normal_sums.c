@@ -61,10 +61,9 @@ KERNEL void fill_factors(CellSpan span, double middle, double width, double *res
 }
 
 KERNEL void add_normal_kernel(const GridNormal *normal, CellSpan columns, CellSpan rows,
-                              Surface *surface)
+                              double *restrict across, Surface *surface)
 {
-    double across[BLOCK_COLUMNS];
-    double up[BLOCK_ROWS];
+    double *up = across + BLOCK_COLUMNS;
 
     fill_factors(columns, normal->at.x, normal->width.x, across);
     fill_factors(rows, normal->at.y, normal->width.y, up);
@@ -80,8 +79,9 @@ KERNEL void add_normal_kernel(const GridNormal *normal, CellSpan columns, CellSp
 }
 
 VECTOR_FUNCTION(add_normal, add_normal_kernel,
-                (const GridNormal *normal, CellSpan columns, CellSpan rows, Surface *surface),
-                (normal, columns, rows, surface))
+                (const GridNormal *normal, CellSpan columns, CellSpan rows, double *factors,
+                 Surface *surface),
+                (normal, columns, rows, factors, surface))
 
 static CellSpan block_span(int block, int length, int cells)
 {
@@ -94,6 +94,7 @@ static void fill_block(void *context, int block)
     const Grid *grid = &sums->surface->grid;
     CellSpan columns = block_span(block % sums->blocks_across, BLOCK_COLUMNS, grid->columns);
     CellSpan rows = block_span(block / sums->blocks_across, BLOCK_ROWS, grid->rows);
+    double factors[BLOCK_COLUMNS + BLOCK_ROWS] = {0};
 
     for (int row = rows.first; row < rows.first + rows.count; row++)
         memset(sums->surface->wide + (size_t)row * (size_t)grid->columns + columns.first, 0,
@@ -105,7 +106,7 @@ static void fill_block(void *context, int block)
         CellSpan across = span_within(columns, normal->at.x, normal->reach * normal->width.x);
 
         if (up.count > 0 && across.count > 0)
-            add_normal(normal, across, up, sums->surface);
+            add_normal(normal, across, up, factors, sums->surface);
         if (i % 128 == 0)
             host_tick();
     }

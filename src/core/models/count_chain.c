@@ -291,9 +291,12 @@ CountChain count_chain(const MixtureData *data, const Survey *survey, Random ran
         chain.counts[i] = data->weights[i];
         chain.events += data->weights[i];
     }
-    for (; !cover_sites(&chain); chain.sigma *= 1.5)
+    while (!cover_sites(&chain))
+    {
         if (!isnan(data->sigma))
             refuse_sources(MAX_COUNTED_SOURCES);
+        chain.sigma *= 1.5;
+    }
     chain.reference = reference_effort(survey, chain.sigma);
     for (int i = 0; i < chain.count; i++)
         place_source(&chain, &chain.sources[i], chain.sources[i].at, chain.sigma);

@@ -105,17 +105,42 @@ static double sigma_log_posterior(const DirichletSampler *sampler, const LaneCha
            greater(unexplained, 0) / (2 * variance);
 }
 
-static void update_sigma(const DirichletSampler *sampler, LaneChains *chains, int lane)
+static void propose_variance(const DirichletSampler *sampler, LaneChains *chains, int lane,
+                             double proposed)
 {
-    double reach = 4 / sqrt(chains->sites - chains->count[lane] + 1);
-    double variance = chains->variance[lane];
-    double proposed = variance * exp((2 * random_uniform(&chains->random) - 1) * reach);
-
     if (proposed >= LEAST_SIGMA * LEAST_SIGMA &&
         log(random_uniform(&chains->random)) <
             sigma_log_posterior(sampler, chains, lane, proposed) -
-                sigma_log_posterior(sampler, chains, lane, variance))
+                sigma_log_posterior(sampler, chains, lane, chains->variance[lane]))
         chains->variance[lane] = proposed;
+}
+
+/*
+ * A grouping pins sigma down closely, so the two can only creep along together. Reflecting log
+ * sigma about the grouping's own estimate (over-relaxation) keeps them moving one way for longer.
+ * Every few sweeps a random step takes its place.
+ */
+static void update_sigma(const DirichletSampler *sampler, LaneChains *chains, int lane)
+{
+    double variance = chains->variance[lane];
+    double freedom = chains->sites - chains->count[lane] + 1;
+    double scatter = sampler->squares;
+
+    if (random_below(&chains->random, 4) == 0)
+    {
+        propose_variance(sampler, chains, lane,
+                         variance *
+                             exp((2 * random_uniform(&chains->random) - 1) * 4 / sqrt(freedom)));
+        return;
+    }
+    for (int slot = 0; slot < chains->count[lane]; slot++)
+        scatter -= squared_gap(chains->groups[slot][lane].sum, (Point){0, 0}) /
+                   chains->groups[slot][lane].size;
+
+    double scale = sampler->data->sigma_scale;
+    double estimate = (greater(scatter, 0) / 2 + scale * scale) / freedom;
+
+    propose_variance(sampler, chains, lane, estimate * estimate / variance);
 }
 
 static void sweep(const DirichletSampler *sampler, LaneChains *chains)

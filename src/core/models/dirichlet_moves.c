@@ -76,7 +76,10 @@ KERNEL float bell(float exponent)
     return quick_exp2(exponent < 90 ? -exponent : -90);
 }
 
-/* In each lane, a slot drawn by its predictive at the place, or `slots` for a new source. */
+/*
+ * In each lane, a slot drawn by its predictive at the place, or `slots` for a new source.
+ * GCC does not vectorise a loop over the lanes once it has unrolled it.
+ */
 KERNEL void draw_slots(LaneChains *chains, Point place, const float *new_source_chances,
                        int32_t *restrict drawn)
 {
@@ -93,6 +96,7 @@ KERNEL void draw_slots(LaneChains *chains, Point place, const float *new_source_
         bits[pair] = random_bits(&chains->random);
     memcpy(halves, bits, sizeof halves);
     for (int slot = 0; slot < slots; slot++)
+    {
 #pragma GCC unroll 1
         for (int lane = 0; lane < CHAIN_LANES; lane++)
         {
@@ -104,6 +108,7 @@ KERNEL void draw_slots(LaneChains *chains, Point place, const float *new_source_
                 group->height[lane] * bell(group->steepness[lane] * (across * across + up * up));
             running_totals[slot][lane] = totals[lane];
         }
+    }
 #pragma GCC unroll 1
     for (int lane = 0; lane < CHAIN_LANES; lane++)
     {
@@ -113,9 +118,11 @@ KERNEL void draw_slots(LaneChains *chains, Point place, const float *new_source_
         drawn[lane] = 0;
     }
     for (int slot = 0; slot < slots; slot++)
+    {
 #pragma GCC unroll 1
         for (int lane = 0; lane < CHAIN_LANES; lane++)
             drawn[lane] += running_totals[slot][lane] <= totals[lane];
+    }
 }
 
 KERNEL void regroup_site(LaneChains *chains, int site, const float *prior_precisions)

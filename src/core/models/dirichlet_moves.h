@@ -54,7 +54,7 @@ void regroup_sites(LaneChains *chains);
 /* Proposes to split a group or to merge two (Dahl 2003), which single moves do too slowly. */
 void split_or_merge_groups(LaneChains *chains, int lane);
 
-/* Both moves leave empty groups. This numbers a lane's groups from 0 to its count, less 1. */
+/* Both moves leave empty groups. This numbers each lane's groups from 0, with no gaps. */
 void close_empty_groups(LaneChains *chains);
 
 #endif

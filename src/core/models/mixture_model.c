@@ -5,6 +5,7 @@
 #include "core/engine/vector.h"
 #include "core/geometry/random.h"
 #include "core/host/host.h"
+#include "core/models/field_scores.h"
 #include "core/models/map_planning.h"
 #include "core/models/mixture.h"
 
@@ -150,14 +151,11 @@ static bool fit_mixture(Fit *fit)
     return true;
 }
 
-/* 2 pi times the components' density in a square unit. Terms under `negligible` may be missing. */
-static Surface summed(const Mixture *mixture, ComponentList components, const Grid *grid,
-                      double negligible)
+/* Its sums are 2 pi times the components' density in a square unit. */
+static Field field_of(const Mixture *mixture, ComponentList components)
 {
     FieldSource *sources = NEW(FieldSource, components.count);
     double *widths = NEW(double, components.count);
-    Field field = {sources, (int)components.count, .curve = {.kind = CURVE_NORMAL, .scale = 1},
-                   .metric = METRIC_EUCLIDEAN, .widths = widths};
 
     for (size_t i = 0; i < components.count; i++)
     {
@@ -168,12 +166,22 @@ static Surface summed(const Mixture *mixture, ComponentList components, const Gr
         widths[i] = sqrt(component.variance) * mixture->unit;
         host_tick_at(i);
     }
+    return (Field){sources, (int)components.count, .curve = {.kind = CURVE_NORMAL, .scale = 1},
+                   .metric = METRIC_EUCLIDEAN, .widths = widths};
+}
 
-    Surface surface = normal_sums(&field, grid, negligible);
+/* What turns those sums into probabilities in a square metre. */
+static double log_gain_of(const Mixture *mixture)
+{
+    return -log(2 * M_PI) - 2 * log(mixture->unit);
+}
 
-    host_free(widths);
-    host_free(sources);
-    return surface;
+static Surface summed(const Mixture *mixture, ComponentList components, const Grid *grid,
+                      double negligible)
+{
+    Field field = field_of(mixture, components);
+
+    return normal_sums(&field, grid, negligible);
 }
 
 /* The least that `summed` gives for the prior. */
@@ -265,50 +273,41 @@ static Surface fill_mixture(const Fit *fit, const Map *map, Scale scale)
     Surface surface = mixture->survey.effort
                           ? surveyed_sums(density, &map->grid)
                           : summed_on_cells(mixture, density->peaks, density->halos, &map->grid);
-    Scaling scaling = {COMBINE_SUM, scale, -log(2 * M_PI) - 2 * log(mixture->unit),
-                       .tails_vanish = true, .wide = true};
+    Scaling scaling = {COMBINE_SUM, scale, log_gain_of(mixture), .tails_vanish = true,
+                       .wide = true};
 
     surface_keep(&surface, map->inside);
     surface_finish(&surface, &scaling);
     return surface;
 }
 
-/* The logarithm of a sum of normal densities, per square unit. It never underflows. */
-static double log_density(ComponentList components, Point place)
-{
-    double nearest = INFINITY;
-    double total = 0;
-
-    for (const Component *c = components.items; c < components.items + components.count; c++)
-        nearest = lesser(nearest, squared_gap(c->mean, place) / (2 * c->variance));
-    for (const Component *c = components.items; c < components.items + components.count; c++)
-    {
-        double fall = squared_gap(c->mean, place) / (2 * c->variance) - nearest;
-
-        total += fall < 60 ? c->share / c->variance * vector_exp(-fall) : 0;
-    }
-    return log(total / (2 * M_PI)) - nearest;
-}
-
 static void score_mixture(const Fit *fit, const Point *places, size_t count, double *log_scores)
 {
     const MixtureDensity *density = fit->state;
     const Mixture *mixture = &density->mixture;
+    const Frame *frame = &fit->events->frame;
     const SurveyEffort *effort = mixture->survey.effort;
     double reference = reference_effort(&mixture->survey, mixture->sigma);
+    double *halos = NEW(double, count);
 
+    field_log_scores(field_of(mixture, density->peaks), frame, COMBINE_SUM, places, count,
+                     log_scores);
+    field_log_scores(field_of(mixture, density->halos), frame, COMBINE_SUM, places, count, halos);
     for (size_t i = 0; i < count; i++)
     {
-        Point place = mixture_place(mixture, places[i]);
-        double peaks = log_density(density->peaks, place);
-        double halos = log_density(density->halos, place);
-
         if (effort)
-            halos += log(halo_factor(effort_near(effort, place, mixture->sigma) / reference));
-        log_scores[i] =
-            greater(peaks, halos) + log1p(exp(-fabs(peaks - halos))) - 2 * log(mixture->unit);
-        host_tick();
+            halos[i] += log(
+                halo_factor(effort_near(effort, mixture_place(mixture, places[i]), mixture->sigma) /
+                            reference));
+
+        double high = greater(log_scores[i], halos[i]);
+
+        if (high > -(double)INFINITY)
+            log_scores[i] =
+                high + log1p(exp(lesser(log_scores[i], halos[i]) - high)) + log_gain_of(mixture);
+        host_tick_at(i << 4);
     }
+    host_free(halos);
 }
 
 static Description describe_mixture(const Fit *fit)

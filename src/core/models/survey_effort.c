@@ -23,7 +23,7 @@ typedef struct
 {
     double side; /* of a bin; 0 if these are the places themselves, unsorted */
     int count;
-    double *keys;
+    const double *keys;
     double *x, *y, *variance, *effort; /* each with WIDTH to spare */
 } EffortLevel;
 
@@ -78,7 +78,7 @@ static double *gather_bins(Component *bins, int *count, double side)
     return keys;
 }
 
-static EffortLevel level_of(const Component *bins, int count, double side, double *keys)
+static EffortLevel level_of(const Component *bins, int count, double side, const double *keys)
 {
     size_t length = (size_t)count + WIDTH;
     double *columns = NEW_ZEROED(double, 4 * length);
