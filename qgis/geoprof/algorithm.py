@@ -10,11 +10,11 @@ from qgis.core import (
     QgsProcessingParameterDefinition, QgsProcessingParameterEnum,
     QgsProcessingParameterFeatureSink, QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField, QgsProcessingParameterProviderConnection,
-    QgsProcessingParameterString)
+    QgsProcessingParameterString, QgsProcessingUtils, QgsVectorLayer)
 from qgis.PyQt.QtGui import QIcon
 
 from . import dates
-from .database import Cancelled, Database
+from .database import Cancelled, Database, usual_connection
 from .job import Job
 
 ANY_SHAPE = QgsProcessing.SourceType.TypeVectorAnyGeometry
@@ -53,8 +53,10 @@ class Algorithm(QgsProcessingAlgorithm):
         return type(self)()
 
     def initAlgorithm(self, _configuration: object = None) -> None:
-        self.add(QgsProcessingParameterProviderConnection(
-            "DATABASE", "Database with geoprof", "postgres"))
+        database = QgsProcessingParameterProviderConnection(
+            "DATABASE", "Database with geoprof", "postgres")
+        database.setGuiDefaultValueOverride(usual_connection())
+        self.add(database)
         self.add_layer("INPUT", self.EVENTS)
         self.add_field("ID", "Id of an event")
         self.add_field("OCCURRED", "Date, or date and time")
@@ -65,6 +67,18 @@ class Algorithm(QgsProcessingAlgorithm):
                         (order.value for order in dates.Order), advanced=True)
         self.add_field("WEIGHT", "Weight of an event", advanced=True)
         self.declare()
+
+    def prepareAlgorithm(self, parameters: dict[str, Any], context: QgsProcessingContext,
+                         feedback: QgsProcessingFeedback | None) -> bool:
+        """Runs in the window's thread, the only one that may look at a layer's selection."""
+        chosen = parameters.get("INPUT")
+        layer = (QgsProcessingUtils.mapLayerFromString(chosen, context, False)
+                 if isinstance(chosen, str) else chosen)
+        if feedback and isinstance(layer, QgsVectorLayer) and layer.selectedFeatureCount():
+            feedback.pushWarning(
+                f'All of "{layer.name()}" is used, not only the {layer.selectedFeatureCount()} '
+                'selected. Tick "Selected features only" to use just those.')
+        return True
 
     def processAlgorithm(self, parameters: dict[str, Any], context: QgsProcessingContext,
                          feedback: QgsProcessingFeedback | None) -> dict[str, object]:

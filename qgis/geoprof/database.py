@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import select
 from collections import deque
+from pathlib import Path
 from typing import Any
 
 import psycopg2
@@ -12,9 +13,10 @@ from psycopg2.extensions import POLL_OK, POLL_READ
 from psycopg2.extras import NamedTupleCursor
 from qgis.core import (
     QgsCredentials, QgsDataSourceUri, QgsProcessingException, QgsProcessingFeedback,
-    QgsProviderRegistry)
+    QgsProviderRegistry, QgsSettings)
 
 OLDEST_EXTENSION = (0, 2, 0)
+LAST_CONNECTION = "geoprof/connection"
 POLL_SECONDS = 0.05
 
 
@@ -27,12 +29,25 @@ def stop_if_cancelled(feedback: QgsProcessingFeedback) -> None:
         raise Cancelled
 
 
+def saved_connections() -> list[str]:
+    settings = QgsSettings()
+    settings.beginGroup("PostgreSQL/connections")
+    return list(settings.childGroups())
+
+
+def usual_connection() -> str | None:
+    """The one that last worked, or the only one."""
+    names, last = saved_connections(), QgsSettings().value(LAST_CONNECTION, "")
+    return str(last) if last in names else names[0] if len(names) == 1 else None
+
+
 def saved_connection(name: str) -> QgsDataSourceUri:
-    saved = QgsProviderRegistry.instance().providerMetadata("postgres").connections(False)
-    if name not in saved:
+    if name not in saved_connections():
         raise QgsProcessingException(
             f'QGIS has no PostgreSQL connection named "{name}". Add one in the Browser panel.')
-    return QgsDataSourceUri(saved[name].uri())
+    # A new object, since those that the provider has cached belong to the window's thread.
+    provider = QgsProviderRegistry.instance().providerMetadata("postgres")
+    return QgsDataSourceUri(provider.createConnection(name).uri())
 
 
 class Database:
@@ -51,6 +66,7 @@ class Database:
         except BaseException:
             self.__exit__()
             raise
+        QgsSettings().setValue(LAST_CONNECTION, self.name)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -96,11 +112,19 @@ class Database:
                     break
 
     def _connect(self, uri: QgsDataSourceUri) -> None:
-        self.connection = psycopg2.connect(
-            uri.connectionInfo(True), async_=True, client_encoding="UTF8",
-            fallback_application_name="geoprof for QGIS")
-        self.connection.notices = deque()
-        self._wait(in_query=False)
+        expanded = uri.connectionInfo(True)
+        try:
+            self.connection = psycopg2.connect(expanded, async_=True, client_encoding="UTF8",
+                                               fallback_application_name="geoprof for QGIS")
+            self.connection.notices = deque()
+            self._wait(in_query=False)
+        finally:
+            # For a login by certificate, QGIS copies the key to a file, for us to remove.
+            for key in "sslcert", "sslkey", "sslrootcert":
+                copy = Path(QgsDataSourceUri(expanded).param(key))
+                if copy.name.startswith("tmppki_") and not uri.param(key):
+                    copy.chmod(0o600)
+                    copy.unlink()
 
     def _log_in(self, uri: QgsDataSourceUri) -> None:
         """Asks for a password that was not saved, and remembers it, as QGIS's own layers do."""

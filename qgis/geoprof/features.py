@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 from datetime import datetime
-from typing import Any, NoReturn
+from typing import Any, List, NoReturn
 
 from qgis.core import (
     NULL, QgsFeature, QgsFeatureRequest, QgsGeometry, QgsProcessingException,
@@ -16,7 +16,7 @@ from . import dates
 from .database import stop_if_cancelled
 from .space import Space
 
-Column = list[Any]
+Column = List[Any]
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -81,8 +81,10 @@ class Features:
         for feature in source.getFeatures(QgsFeatureRequest(), unchecked):
             stop_if_cancelled(feedback)
             self.items.append(feature)
-        feedback.pushInfo(f'Read {len(self.items)} features of "{source.sourceName()}".')
         self.geometries = [self._simple(item.geometry(), as_points) for item in self.items]
+        feedback.pushInfo(f'Read {len(self.items)} features of "{source.sourceName()}".')
+        if missing := sum(geometry.isEmpty() for geometry in self.geometries):
+            feedback.pushWarning(f"Left out for having no geometry: {missing} of them.")
         self.columns: dict[str, Column] = {
             "wkb": space.carry_in(source, self.geometries),
             "id": [str(item.id()) for item in self.items],
@@ -93,7 +95,10 @@ class Features:
         if geometry.isEmpty() or geometry.type() == QgsWkbTypes.GeometryType.PointGeometry:
             return geometry
         geometry.convertToStraightSegment()
-        return geometry.pointOnSurface() if as_point else geometry
+        if not as_point:
+            return geometry
+        inside = geometry.pointOnSurface()  # none for a faulty polygon
+        return geometry.centroid() if inside.isEmpty() else inside
 
     def as_json(self) -> str:
         rows = [dict(zip(self.columns, row)) for row in zip(*self.columns.values())]

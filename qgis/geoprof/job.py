@@ -11,7 +11,7 @@ from qgis.core import (
 
 from . import dates
 from .database import Database
-from .features import Features
+from .features import Features, events_sql
 from .space import Space
 
 
@@ -72,10 +72,10 @@ class Job:
     def read(self, layer: str, prefix: str, as_points: bool = True) -> Features:
         """A layer, with the fields that the parameters which start with the prefix have chosen."""
         features = Features(self.source(layer), self.space, self.feedback, as_points)
-        if not features.items:
+        if all(geometry.isEmpty() for geometry in features.geometries):
             raise QgsProcessingException(
-                f'"{self.label(layer)}" has no features. If "Selected features only" is ticked, '
-                "select some.")
+                f'"{self.label(layer)}" has no features on the map. If "Selected features only" is '
+                "ticked, select some.")
         for column, reader in (("id", features.texts), ("label", features.texts),
                                ("weight", features.numbers)):
             if field := self.text(prefix + column.upper()):
@@ -99,6 +99,11 @@ class Job:
     def send_events(self) -> Features:
         events = self.read("INPUT", "")
         self.send("events", events)
+        if not self.space.layer_crs.isValid() and self.rows(
+                f"SELECT 1 FROM geoprof_check({events_sql('events')}) WHERE code = 'no_srid'"):
+            raise QgsProcessingException(
+                f'"{events.source.sourceName()}" has no coordinate system, and its coordinates '
+                "look like degrees. Set the layer's CRS, which is probably EPSG:4326.")
         return events
 
     def send_optional(self, layer: str, as_points: bool = False) -> None:

@@ -11,12 +11,12 @@ from qgis.core import (
 from .algorithm import POLYGONS, Algorithm
 from .features import places_sql, shapes_sql
 from .job import Job
-from .outputs import publish, write_shapes
+from .outputs import write_shapes
 from .rasters import Surface, prior_wkb
+from .styles import publish, will_load
 
-RULES = {None: "By probability if the model gives it, else by share of the map",
-         "area": "By share of the map (%)", "size": "By size (km²)",
-         "mass": "By probability, or share of the scores (%)"}
+RULES = {None: "As suits the model", "area": "By share of the map (%)", "size": "By size (km²)",
+         "mass": "By probability (%)"}
 ZONE_COLUMNS = {"id": int, "name": str, "level": float, "area": float, "area_share": float,
                 "score_share": float}
 TOO_THIN = ("There is nothing to map: the series needs events at two or more places. "
@@ -39,12 +39,13 @@ def add_grid(algorithm: Algorithm) -> None:
         minValue=0), advanced=True)
 
 
-def add_map_outputs(algorithm: Algorithm) -> None:
+def add_map_outputs(algorithm: Algorithm, subject: str) -> None:
     algorithm.add_choice("RULE", "Zones", RULES.values())
     algorithm.add_text("LEVELS", "Levels of the zones, such as 5 10 25", advanced=True)
-    algorithm.add(QgsProcessingParameterRasterDestination("SURFACE", "Surface", optional=True))
-    algorithm.add_output("ZONES", "Zones", POLYGONS, optional=True)
-    algorithm.add_output("PEAK", "Peak", optional=True)
+    algorithm.add(QgsProcessingParameterRasterDestination(
+        "SURFACE", f"{subject} surface", optional=True))
+    algorithm.add_output("ZONES", f"{subject} zones", POLYGONS, optional=True)
+    algorithm.add_output("PEAK", f"{subject} peak", optional=True)
 
 
 def send_grid(job: Job, surface_sql: str) -> None:
@@ -92,6 +93,9 @@ def read_levels(job: Job, rule: str) -> list[float] | None:
 
 def write_map(job: Job, surface_sql: str, is_probability: bool) -> None:
     rule = list(RULES)[job.choice("RULE")] or ("mass" if is_probability else "area")
+    if rule == "mass" and not is_probability:
+        raise QgsProcessingException(
+            "Rossmo's scores are not probabilities. Choose other zones, or the Bayes model.")
     levels = read_levels(job, rule)
     # The surface is made once, and comes back with the first zone.
     zones = job.rows(f"""
@@ -103,10 +107,11 @@ def write_map(job: Job, surface_sql: str, is_probability: bool) -> None:
                      levels=levels, rule=rule)
     if not zones:
         raise QgsProcessingException(TOO_THIN)
-    if path := job.algorithm.parameterAsOutputLayer(job.parameters, "SURFACE", job.context):
-        Surface.from_wkb(zones[0].raster).write(path, job.space.crs)
-        publish(job, "SURFACE", path, "surface")
-    write_shapes(job, "ZONES", "probability" if is_probability and rule == "mass" else "zones",
+    write_shapes(job, "ZONES", "probability" if rule == "mass" else "zones",
                  QgsWkbTypes.Type.MultiPolygon, ZONE_COLUMNS, zones)
     write_shapes(job, "PEAK", "peak", QgsWkbTypes.Type.Point, {},
                  [zones[0]._replace(wkb=zones[0].peak)])
+    if path := job.algorithm.parameterAsOutputLayer(job.parameters, "SURFACE", job.context):
+        Surface.from_wkb(zones[0].raster).write(path, job.space.crs)
+        # Beneath the zones, it would change their colours.
+        publish(job, "SURFACE", path, "surface", shown=not will_load(job, "ZONES"))

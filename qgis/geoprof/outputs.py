@@ -1,21 +1,19 @@
-"""Writes result layers, and has them load with the extension's styles."""
+"""Writes the rows of a result as a vector layer."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
 from qgis.core import (
-    Qgis, QgsCoordinateReferenceSystem, QgsFeature, QgsField, QgsFields, QgsGeometry, QgsMapLayer,
-    QgsProcessingException, QgsProcessingLayerPostProcessorInterface, QgsProcessingUtils,
-    QgsWkbTypes)
+    Qgis, QgsCoordinateReferenceSystem, QgsFeature, QgsField, QgsFields, QgsGeometry,
+    QgsProcessingException, QgsProcessingUtils, QgsWkbTypes)
 from qgis.PyQt.QtCore import QMetaType, QVariant
-from qgis.PyQt.QtXml import QDomDocument
 
 from .features import Features, plain
 from .job import Job
+from .styles import publish
 
 if Qgis.QGIS_VERSION_INT >= 33800:
     FIELD_TYPES = {int: QMetaType.Type.Int, float: QMetaType.Type.Double,
@@ -25,43 +23,6 @@ if Qgis.QGIS_VERSION_INT >= 33800:
 else:
     FIELD_TYPES = {int: QVariant.Int, float: QVariant.Double, str: QVariant.String}
     NESTED_TYPES = [QVariant.Map, QVariant.List, QVariant.StringList]
-
-# A style file that starts otherwise is the user's own.
-STYLE_MARK = "<!-- geoprof -->\n"
-# Results load in this order, from the bottom, where QGIS lets an algorithm choose.
-STACK = ["surface", "zones", "probability", "events", "series", "candidates", "addresses", "peak",
-         "findings"]
-
-
-class Styler(QgsProcessingLayerPostProcessorInterface):
-    # QGIS calls a styler after the run, and does not keep its Python half alive until then.
-    waiting: list[Styler] = []
-
-    def __init__(self, qml: str):
-        super().__init__()
-        self.qml = qml
-        self.waiting.append(self)
-
-    def postProcessLayer(self, layer: QgsMapLayer, *_: object) -> None:
-        document = QDomDocument()
-        document.setContent(self.qml)
-        layer.importNamedStyle(document)
-        layer.triggerRepaint()
-        self.waiting.remove(self)
-
-
-def publish(job: Job, name: str, destination: str, style: str) -> None:
-    """Returns a written layer. A file gets its style beside it, to open styled another day too."""
-    job.results[name] = destination
-    qml = job.database.value("SELECT geoprof_qgis_style(%(style)s)", style=style)
-    if job.context.willLoadLayerOnCompletion(destination):
-        details = job.context.layerToLoadOnCompletionDetails(destination)
-        details.setPostProcessor(Styler(qml))
-        details.layerSortKey = STACK.index(style)
-    if Path(destination).is_absolute() and Path(destination).is_file():
-        beside = Path(destination).with_suffix(".qml")
-        if not beside.exists() or beside.read_bytes().startswith(STYLE_MARK.encode()):
-            beside.write_bytes((STYLE_MARK + qml).encode())
 
 
 def make_fields(columns: dict[str, type]) -> QgsFields:

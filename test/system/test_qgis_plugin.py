@@ -129,13 +129,14 @@ def test_forecast(town, seven):
 
 def test_masks_and_a_prior_of_counts(town, seven):
     keep = "SELECT ST_MakeEnvelope(403000, 4504000, 409000, 4509000, 32618) AS geom"
-    lake = "SELECT ST_Buffer(ST_Point(405600, 4506400, 32618), 300) AS geom"
+    lake = """SELECT ST_Multi(ST_Buffer(ST_Point(x, 4506400, 32618), 300)) AS geom
+              FROM unnest(ARRAY[405600, 405900]) x"""
     wards = """SELECT people, ST_MakeEnvelope(x, 4500000, x + 6000, 4512000, 32618) AS geom
                FROM (VALUES (9000, 400000), (700, 406000)) v(people, x)"""
     run = Run("profile", INPUT=seven, MODEL=1, KEEP=layer_of(town, keep),
               EXCLUDE=layer_of(town, lake), PRIOR=layer_of(town, wards), PRIOR_WEIGHT="people")
     assert_map(town, run, f"""geoprof_weight(
-        geoprof_mask(geoprof_surface({SEVEN}), ({keep}), ({lake})),
+        geoprof_mask(geoprof_surface({SEVEN}), ({keep}), (SELECT ST_Collect(geom) FROM ({lake}) l)),
         ARRAY(SELECT geoprof_place(geom, weight => people) FROM ({wards}) w))""", "rule => 'area'")
 
 
@@ -255,6 +256,9 @@ def test_a_layer_with_no_system_is_in_metres(town, suspects):
         f"SELECT ST_X(p) x, ST_Y(p) y FROM geoprof_peak(geoprof_surface({SEVEN})) p")
     assert re.search(r"taken as metres.*\(0, 0\)", " ".join(run.log.warnings))
     assert "Set the CRS" in Run("suspects", INPUT=events, ADDRESSES=suspects).error
+    degrees = layer_of(town, "SELECT ST_Transform(geom, 4326) AS geom FROM incidents")
+    degrees.setCrs(core.QgsCoordinateReferenceSystem())
+    assert "look like degrees" in Run("profile", INPUT=degrees).error
 
 
 @pytest.mark.parametrize("shape", ["ST_Multi(ST_Force4D(geom))", "ST_Expand(geom, 8)"])
@@ -283,6 +287,7 @@ def test_check_and_the_log(town):
     ({"SETTINGS": '{"b": 600}'}, "not those of the model"),
     ({"MODEL": 1, "SETTINGS": '{"b => 1); --": 600}'}, "which takes b, f, g"),
     ({"LEVELS": "5 150"}, "must be percentages"),
+    ({"MODEL": 1, "RULE": 3}, "not probabilities"),
     ({"PRIOR_WEIGHT": "id"}, "needs"),
     ({"SURFACE": "/no/such/folder/a.tif"}, "Could not write"),
     ({"DATABASE": "other"}, 'no PostgreSQL connection named "other"')])
@@ -290,10 +295,11 @@ def test_mistakes_get_a_plain_message(seven, options, message):
     assert message in Run("profile", INPUT=seven, **options).error
 
 
-def test_too_few_events(town):
+def test_too_few_events_or_a_forgotten_selection(town):
     events = layer_of(town, "TABLE incidents")
     assert "select some" in Run("profile", INPUT=selection(events, "false")).error
     assert "two or more places" in Run("profile", INPUT=selection(events, "id = 1")).error
+    assert "Selected features only" in Run("profile", INPUT=events.id()).log.warnings[0]
 
 
 def test_a_missing_older_or_moved_extension(town, seven, empty_db):
@@ -377,6 +383,27 @@ def test_results_load_styled_and_labelled(town, seven, suspects):
                   TOP=3) == ["1", "2", "3"]
 
 
+def test_zones_load_beneath_the_points_and_above_the_base_map(town, seven):
+    project = core.QgsProject()
+    for name, query in ("base", "TABLE jurisdiction"), ("incidents", "TABLE incidents"):
+        layer = layer_of(town, query)
+        layer.setName(name)
+        project.layerTreeRoot().insertLayer(0, project.addMapLayer(layer, False))
+    run = Run("profile", INPUT=seven, **{
+        name: core.QgsProcessingOutputLayerDefinition("TEMPORARY_OUTPUT", project)
+        for name in ("SURFACE", "PEAK", "ZONES")})
+    run.context.setProject(project)
+    for name in "SURFACE", "PEAK", "ZONES":
+        layer = core.QgsProcessingUtils.mapLayerFromString(run.path(name), run.context).clone()
+        layer.setName(name)
+        project.layerTreeRoot().insertLayer(0, project.addMapLayer(layer, False))
+        details = run.context.layerToLoadOnCompletionDetails(run.path(name))
+        details.postProcessor().postProcessLayer(layer, run.context, run.log)
+    core.QgsApplication.processEvents()
+    assert [layer.name() for layer in project.layerTreeRoot().checkedLayers()] == [
+        "PEAK", "incidents", "ZONES", "base"]
+
+
 def test_qgis_process(town, seven, tmp_path):
     events = saved(with_points(seven.clone(), "POINT(0 0)"), tmp_path / "events.shp")
     answer = qgis_process("geoprof:profile", DATABASE="crime", INPUT=events, MODEL=1,
@@ -409,7 +436,7 @@ def test_a_model_that_finds_a_series_and_ranks_addresses(town, suspects, tmp_pat
         WHERE series IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 1""")
     burglaries = layer_of(town, "SELECT id, occurred::text, until::text, traits::text, geom "
                                 "FROM burglaries")
-    rank = step("rank", "geoprof:suspects", "pick", DATABASE="crime",
+    rank = step("rank", "geoprof:suspects", "pick", DATABASE="crime", JOURNEYS=core.NULL, ID=None,
                 ADDRESSES=saved(suspects, tmp_path / "suspects.gpkg"))
     output = core.QgsProcessingModelOutput("people")
     output.setChildId("rank")

@@ -48,14 +48,14 @@ class FindCandidates(Algorithm):
         self.add_output("OUTPUT", "Candidates")
 
     def perform(self, job: Job) -> None:
-        series, pool = job.read("INPUT", ""), job.read("POOL", "")
+        series, pool = job.send_events(), job.read("POOL", "")
         if not job.given("ID"):
             series.columns["id"] = number_as_in_pool(series, pool)
+            job.send("events", series)
             if None in series.columns["id"]:
                 job.feedback.pushWarning(
                     "Not every event of the series was found among the incidents. If they are "
                     f'there, choose "{job.label("ID")}", so that they are left out.')
-        job.send("events", series)
         job.send("pool", pool)
         models.send_settings(job)
         candidates = job.rows(f"""

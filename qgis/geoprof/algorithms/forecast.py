@@ -16,7 +16,7 @@ class Forecast(Algorithm):
     def declare(self) -> None:
         models.add_settings(self)
         maps.add_ground(self, "targets")
-        maps.add_map_outputs(self)
+        maps.add_map_outputs(self, "Forecast")
 
     def perform(self, job: Job) -> None:
         job.send_events()

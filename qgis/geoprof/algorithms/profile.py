@@ -17,7 +17,7 @@ class ProfileSeries(Algorithm):
     def declare(self) -> None:
         models.add_model(self)
         maps.add_ground(self, "residents or dwellings")
-        maps.add_map_outputs(self)
+        maps.add_map_outputs(self, "Profile")
 
     def perform(self, job: Job) -> None:
         job.send_events()

@@ -88,7 +88,7 @@ static void write_labels(StringInfo qml, const LayerStyle *style)
         qml,
         "<labeling type=\"simple\"><settings>\n"
         "<text-style fieldName=\"%s\" isExpression=\"1\" fontSize=\"9\" fontSizeUnit=\"Point\" "
-        "textColor=\"" COLOUR_TEXT "\" textOpacity=\"1\">"
+        "namedStyle=\"Bold\" fontWeight=\"75\" textColor=\"" COLOUR_TEXT "\" textOpacity=\"1\">"
         "<text-buffer bufferDraw=\"1\" bufferSize=\"0.8\" bufferSizeUnits=\"MM\" "
         "bufferColor=\"#ffffff\" bufferOpacity=\"1\"/></text-style>\n"
         "<placement placement=\"%d\" dist=\"%d\" distUnits=\"MM\" priority=\"%d\"/>\n"
