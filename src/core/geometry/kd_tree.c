@@ -211,10 +211,11 @@ static void search_leaf(KdSearch *search, KdRange range)
     Neighbour *nearest = search->nearest;
     double lengths[LEAF_POINTS];
     double reach = search->reach;
+    int count = 0;
 
-    for (int i = 0; i < range.count; i++)
-        lengths[i] = length_to_point(search, &points[i]);
-    for (int i = 0; i < range.count; i++)
+    for (; count < range.count; count++)
+        lengths[count] = length_to_point(search, &points[count]);
+    for (int i = 0; i < count; i++)
     {
         if (lengths[i] >= reach || points[i].item == search->from.item)
             continue;

@@ -22,7 +22,7 @@ enum
 #define LISTED_PART 0.2
 
 /* A trait's own count gives way to its prior mean this many times more than a word's does. */
-#define TRAIT_STRENGTH 3.0
+#define TRAIT_STRENGTH 5.0
 
 /* Of the preferences under a key. The strength of a gamma prior with mean 1 is 1 over this. */
 static const double variances[STRENGTHS] = {4, 2, 0.6, 0.12, 0.02};

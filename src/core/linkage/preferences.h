@@ -12,7 +12,7 @@ typedef struct
 {
     double *chosen;  /* over the sites, each weighing about 1 */
     double *listed;  /* over the places */
-    double *reached; /* over the places that are not sites, weighted by the forecast */
+    double *reached; /* over the places that are not sites, weighted towards the forecast */
 } TraitTotals;
 
 /* By node, the logarithm of the preference; at a key, that for a place where the key is false. */

@@ -155,9 +155,10 @@ static void weigh_by_preference(const TargetList *list, const Events *events,
         TraitSet set = trait_set(traits, list->items[i].ordinal - 1);
 
         add_trait_shares(set, 1, totals.listed);
-        /* The forecast peaks at a site because it was chosen, which would hide the preference. */
+        /* The forecast peaks at a site because it was chosen, which would hide the preference.
+         * Its square root keeps the few places beside the sites from deciding the rest. */
         if (neighbours_count(sites, list->points[list->items[i].first_point], 0) == 0)
-            add_trait_shares(set, exp(scores[i].key - best), totals.reached);
+            add_trait_shares(set, exp((scores[i].key - best) / 2), totals.reached);
         host_tick();
     }
 
