@@ -161,6 +161,15 @@ def test_results_do_not_depend_on_order_or_threads(own_db):
     assert results("id", 1) == results("md5(id::text)", 4)
 
 
+def test_results_do_not_depend_on_the_names_of_ids_or_traits(db):
+    plain, renamed = (db.column(f"""
+        SELECT coalesce(evidence, 0) FROM geoprof_link(ARRAY(
+            SELECT geoprof_event((event).geom, '{prefix}' || id, (event).occurred,
+                                 traits => replace((event).traits::text, 'e', '{prefix}e')::jsonb)
+            FROM town ORDER BY id))""") for prefix in ("", "M.O. "))
+    assert plain == pytest.approx(renamed, abs=1e-5)
+
+
 @pytest.mark.parametrize("srid", [4326, 3857, 2263])
 def test_any_srid_and_dirty_rows_give_the_same_candidates(db, srid):
     def found(srid, dirt=""):

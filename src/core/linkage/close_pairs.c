@@ -29,6 +29,7 @@ typedef struct
     double threshold;
     IncidentLink *links;
     KdTree tree;       /* of the current pass */
+    double reach;      /* farther neighbours are in another group */
     bool only_undated; /* they alone search in this pass */
 } PairSearch;
 
@@ -76,7 +77,7 @@ static void weigh_neighbours(void *context, int task)
         Neighbour found[NEIGHBOURS_A_PASS];
         int count = kd_nearest(tree, tree->points[i], NEIGHBOURS_A_PASS, found);
 
-        for (int rank = 0; rank < count; rank++)
+        for (int rank = 0; rank < count && found[rank].distance < search->reach; rank++)
             weigh_pair(search, tree->points[i].item, found[rank].item);
         host_tick();
     }
@@ -104,7 +105,8 @@ static uint64_t group_of(const Pool *pool, int incident, int key_node)
 static void search_pass(PairSearch *search, double metres_a_day, int key_node)
 {
     const Pool *pool = search->pool;
-    const double group_metres = 1e8;
+    const double undated_day = -1e8;
+    double group_metres = 2e5 * search->model->falloffs[APART_IN_SPACE].scale;
     double north[] = {-sin(pool->frame.latitude), cos(pool->frame.latitude)};
     KdPoint *points = NEW(KdPoint, pool->count);
     int count = 0;
@@ -120,10 +122,11 @@ static void search_pass(PairSearch *search, double metres_a_day, int key_node)
 
         if (group != 0)
             points[count++] = (KdPoint){{flat.x + (double)(group % GROUPS) * group_metres, flat.y,
-                                         metres_a_day * (isnan(day) ? -group_metres : day)},
+                                         metres_a_day * (isnan(day) ? undated_day : day)},
                                         i};
         host_tick_at((size_t)i);
     }
+    search->reach = key_node == ANY_TRAITS ? (double)INFINITY : group_metres / 2;
     search->tree = kd_tree(points, count, METRIC_EUCLIDEAN);
     parallel_for((count + INCIDENTS_A_TASK - 1) / INCIDENTS_A_TASK, 2000.0 * count,
                  weigh_neighbours, search);
@@ -180,7 +183,7 @@ static void search_by_traits(PairSearch *search, double metres_a_day)
 IncidentLink *strongest_links(const Pool *pool, const LinkModel *model, double threshold)
 {
     size_t count = (size_t)pool->count * LINKS_KEPT;
-    PairSearch search = {pool, model, threshold, NEW(IncidentLink, count), {0}, false};
+    PairSearch search = {pool, model, threshold, NEW(IncidentLink, count), {0}, 0, false};
     const Falloff *space = &model->falloffs[APART_IN_SPACE];
     const Falloff *time = &model->falloffs[APART_IN_TIME];
     double metres_a_day = space->scale / space->exponent / (time->scale / time->exponent);

@@ -15,32 +15,45 @@ static const Event *listed_event(const IncidentList **list, size_t number)
     return &(*list)->events->items[number];
 }
 
-static double content_key(const IncidentList *list, const Event *event, const TraitTable *traits)
+/* A hash of the place and then the time, or with `all` one of all that is known. */
+static double content_key(const IncidentList *list, const Event *event, const TraitTable *traits,
+                          bool all)
 {
     TimeWindow window = event_window(list->events, event);
-    const char *id = id_of(list->events->particulars, event->ordinal);
     double numbers[] = {event->at.x + 0.0, event->at.y + 0.0, window.start, window.end};
-    uint64_t hash = trait_set_hash(traits, trait_set(traits, list->first_set + event->ordinal - 1));
+    uint64_t hash = hash_with(0, numbers, window_is_known(window) ? sizeof numbers : sizeof(Point));
 
-    hash = hash_with(hash, numbers, window_is_known(window) ? sizeof numbers : sizeof(Point));
+    if (!all)
+        return (double)(hash_with(0, numbers, sizeof(Point)) >> 27 << 16 | hash >> 48);
+
+    const char *id = id_of(list->events->particulars, event->ordinal);
+
+    hash += trait_set_hash(traits, trait_set(traits, list->first_set + event->ordinal - 1));
     return (double)((id ? hash_with(hash, id, strlen(id)) : hash) >> 11);
 }
 
-/* Its items number the lists' events. They enter the tree in an order given by their content. */
+/*
+ * Its items number the lists' events. Their order decides samples and approximations, so it comes
+ * from places and times. Ids and the spelling of traits only break ties.
+ */
 static KdTree ground_tree(const Pool *pool, const IncidentList *lists)
 {
     size_t count = (size_t)pool->count;
     Keyed *order = NEW(Keyed, count);
 
-    for (size_t i = 0; i < count; i++)
+    for (int pass = 0; pass < 2; pass++)
     {
-        const IncidentList *list = lists;
-        const Event *event = listed_event(&list, i);
+        for (size_t i = 0; i < count; i++)
+        {
+            const IncidentList *list = lists;
+            size_t number = pass == 0 ? i : order[i].index;
+            const Event *event = listed_event(&list, number);
 
-        order[i] = (Keyed){content_key(list, event, pool->traits), i};
-        host_tick_at(i);
+            order[i] = (Keyed){content_key(list, event, pool->traits, pass == 0), number};
+            host_tick_at(i);
+        }
+        sort_keyed(order, count);
     }
-    sort_keyed(order, count);
 
     KdPoint *points = NEW(KdPoint, count);
 

@@ -25,8 +25,8 @@ enum
 #define TRAIT_STRENGTH 5.0
 
 /* Of the preferences under a key. The strength of a gamma prior with mean 1 is 1 over this. */
-static const double variances[STRENGTHS] = {4, 2, 0.6, 0.12, 0.02};
-static const double variance_prior[STRENGTHS] = {6, 6, 1, 1, 1};
+static const double variances[STRENGTHS] = {3, 1.8, 0.8, 0.15, 0.02};
+static const double variance_prior[STRENGTHS] = {6, 10, 2, 0.5, 0.5};
 
 typedef struct
 {
