@@ -74,14 +74,14 @@ const BayesModel default_model = {
                .wide_sites = 6.3,
                .emphasis = {.repeats = 1, .crowding = 0.445}},
     .one_site = {.width = 0.7, .tails = 3, .wide_share = 0.5, .wide_width = 2.5},
-    .next_event = {.width = 0.3,
+    .next_event = {.width = 0.25,
                    .tails = 1.5,
-                   .wide_share = 0.1,
-                   .wide_width = 1.2,
+                   .wide_share = 0.2,
+                   .wide_width = 2,
                    .locality = 0.5,
                    .wide_sites = 3,
                    .drift = 0.7,
-                   .emphasis = {.repeats = 0.5, .recency = 1}},
+                   .emphasis = {.repeats = 0.25, .recency = 1}},
 };
 
 const BayesModel blank_version_1_model = {
