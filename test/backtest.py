@@ -43,20 +43,6 @@ def trips(next_event=False):
     return cases
 
 
-def murders(db):
-    """Atlanta and Boston, in their UTM zones."""
-    cases = {}
-    for name, home, srid in (("atlanta", (-84.4466, 33.7553), 32616),
-                             ("boston", (-71.07357, 42.41322), 32619)):
-        sites = read_csv(f"{name}.csv")
-        places = np.array(db.rows(f"""
-            SELECT ST_X(p), ST_Y(p)
-            FROM unnest({points([home, *zip(sites["lon"], sites["lat"])], 4326)}) AS g,
-                 ST_Transform(g, {srid}) AS p"""))
-        cases[name] = Case(0, places[1:], places[0], srid)
-    return cases
-
-
 def steps(random, lengths, bearings=None):
     bearings = random.uniform(0, 2 * np.pi, len(lengths)) if bearings is None else bearings
     return np.column_stack([lengths * np.cos(bearings), lengths * np.sin(bearings)])
@@ -97,19 +83,6 @@ def load_solved(db, cases):
                "INSERT INTO solved VALUES " + ", ".join(
                    f"({case.series}, {case.array}, ({points([case.answer], case.srid)})[1])"
                    for case in cases))
-
-
-def calibrated(db, cases):
-    """The model of these cases, as an SQL literal."""
-    load_solved(db, cases)
-    return db.value("SELECT quote_literal(geoprof_calibrate(events, anchor)) FROM solved")
-
-
-def cross_validated(db, cases):
-    """Gives for a case the model that was calibrated without its series."""
-    models = [calibrated(db, [case for case in cases if case.series % FOLDS != fold])
-              for fold in range(FOLDS)]
-    return lambda case: models[case.series % FOLDS]
 
 
 def score_at(raster, scores, place):

@@ -35,6 +35,7 @@ CASES = [
     ("forecast", "geoprof_forecast(events[1:100000], cells => 4000000)", "large"),
     ("journeys", "geoprof_bayes(events[1:100], journeys => journeys, cells => 16000000)",
      "large, journeys"),
+    ("calibrate", "geoprof_calibrate(events, anchor)", "solved, generate_series(1, 10)"),
     ("backtest", "geoprof_backtest('SELECT * FROM solved')", "small"),
     ("mixture", "geoprof_mixture(events[1:2000])", "large"),
     ("controls", "geoprof_mixture(events[1:2000], background => events[1:200000])", "large"),

@@ -11,6 +11,7 @@ import scipy.stats
 import backtest
 import solved_series
 from backtest import geometric_mean, level, search_area, surface
+from model_trials import cross_validated
 from solved_series import DatedCase
 from support import manual_block, plane_distances, points
 
@@ -291,7 +292,7 @@ def test_the_default_90_percent_zone_holds_most_anchors(db, shape):
 
 
 def test_calibration_makes_the_zones_honest(db):
-    model = backtest.calibrated(db, backtest.simulated("normal", 200, seed=2))
+    model = solved_series.calibrated(db, backtest.simulated("normal", 200, seed=2))
     levels = np.array([level(db, "geoprof_bayes", case, model)
                        for case in backtest.simulated("normal", 300, seed=3)])
     assert 0.43 <= np.mean(levels < 0.5) <= 0.57 and 0.84 <= np.mean(levels < 0.9) <= 0.96
@@ -299,7 +300,7 @@ def test_calibration_makes_the_zones_honest(db):
 
 def test_calibration_ignores_order_and_unusable_rows(db):
     cases = backtest.simulated("haunts", 30, seed=4)
-    model = backtest.calibrated(db, cases)
+    model = solved_series.calibrated(db, cases)
     for case in cases:
         case.events = case.events[::-1]
     backtest.load_solved(db, cases[::-1])
@@ -312,7 +313,7 @@ def test_calibration_ignores_order_and_unusable_rows(db):
 
 def test_single_crimes_calibrate_honest_zones_for_one_site(db):
     random = np.random.default_rng(6)
-    model = backtest.calibrated(db, [
+    model = solved_series.calibrated(db, [
         backtest.Case(0, site[np.newaxis], np.zeros(2))
         for site in backtest.steps(random, random.lognormal(7, 1, 2000))])
     assert json.loads(model[1:-1])["series"] == 2000
@@ -376,7 +377,7 @@ def test_calibration_can_be_cancelled(own_db):
 
 def test_calibrated_bayes_beats_its_rivals_on_trips(db, real_data):
     cases = backtest.trips()
-    model_of = backtest.cross_validated(db, cases)
+    model_of = cross_validated(db, cases)
     ours = geometric_mean([search_area(surface(db, "geoprof_bayes", case, model_of(case)),
                                        case.answer) for case in cases])
     rivals = [backtest.rival_areas(db, case) for case in cases]

@@ -55,8 +55,8 @@ const ModelPart version_1_parts[3] = {WHOLE_PART(center, center_parameters),
                                       PART(next_event, kernel_parameters, VERSION_1_PARAMETERS)};
 
 /*
- * It has no scale. `test/bench/run default_model` chooses the anchor's numbers. Those for one site
- * are only where a calibration starts.
+ * It has no scale. `test/bench/run default_model` chooses six of the anchor's numbers. Those for
+ * one site are only where a calibration starts.
  */
 const BayesModel default_model = {
     .version = MODEL_VERSION,

@@ -170,15 +170,16 @@ static void measure_some(void *context, int task)
         measure_trial(pass, i);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the tasks write them */
 static void measure_lesson(const void *context, const double *unknowns, double *logs,
                            double *slopes)
 {
     const Lesson *lesson = context;
-    LessonPass pass = {.lesson = lesson, .logs = logs, .slopes = slopes};
+    LessonPass pass = {.lesson = lesson};
     int trials = (int)lesson->trials.count;
     int models = slopes ? unknown_count(lesson) + 1 : 1;
 
+    pass.logs = logs;
+    pass.slopes = slopes;
     for (int i = 0; i < models; i++)
         pass.models[i] = model_at(lesson, unknowns, i - 1);
     parallel_for((trials + TRIALS_A_TASK - 1) / TRIALS_A_TASK,
