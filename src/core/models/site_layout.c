@@ -7,7 +7,10 @@
 /* Steps of a lattice differ by up to this share once it is reprojected and rounded. */
 #define STEP_TOLERANCE 0.01
 
+/* How far a count may stand above its neighbours': on a lattice, and among single events. */
 #define MOST_PEAK_RATIO 5
+#define MOST_RATE_RATIO 3
+#define SINGLE_SHARE 0.8
 
 /* Counts at traps follow their neighbours' at least this closely, and in standard errors. */
 #define LEAST_CORRELATION 0.4
@@ -19,6 +22,7 @@ enum
     NEAR_PLACES = 8,
     LEAST_LATTICE_SITES = 5,
     LEAST_COUNT_LEVELS = 5,
+    LEAST_SINGLE_SITES = 10,
     MOST_LONE_TRAPS = 500
 };
 
@@ -165,6 +169,51 @@ static void judge_background(const Events *events, const Background *background,
     neighbour_index_free(index);
 }
 
+/* Whether nearly all of many sites have one event, so that a large count is likely repeats. */
+static bool mostly_single(const Events *events)
+{
+    int singles = 0;
+
+    for (int i = 0; i < events->site_count; i++)
+        singles += events->sites[i].weight == 1;
+    return events->site_count >= LEAST_SINGLE_SITES && singles >= SINGLE_SHARE * events->site_count;
+}
+
+/* At most a few times what the best rate among its nearest sites would give for its effort. */
+static double surveyed_count(const Events *events, const Background *background,
+                             const NearSites *near, int site)
+{
+    double effort = background->places[background->place_of_site[site]].weight;
+    double most = 1;
+
+    for (int rank = 0; rank < near->each; rank++)
+    {
+        int other = near->of_site[site][rank].item;
+
+        most = greater(most, events->sites[other].weight * effort /
+                                 background->places[background->place_of_site[other]].weight);
+    }
+    return lesser(events->sites[site].weight, MOST_RATE_RATIO * most);
+}
+
+static void set_counts(const Events *events, const Background *background, const NearSites *near,
+                       const SiteLayout *layout)
+{
+    bool single = background && mostly_single(events);
+
+    for (int i = 0; i < events->site_count; i++)
+    {
+        if (layout->kind == LAYOUT_LATTICE)
+            layout->counts[i] = lattice_count(events, near, i, layout->place_spacing);
+        else if (background && layout->kind == LAYOUT_ADDRESSES)
+            layout->counts[i] = 1;
+        else if (single)
+            layout->counts[i] = surveyed_count(events, background, near, i);
+        else
+            layout->counts[i] = events->sites[i].weight;
+    }
+}
+
 SiteLayout site_layout(const Events *events, const Background *background)
 {
     NearSites near = near_sites(events);
@@ -179,11 +228,7 @@ SiteLayout site_layout(const Events *events, const Background *background)
         layout = (SiteLayout){LAYOUT_LATTICE, spacing, step, layout.counts};
     else if (levels == LEAST_COUNT_LEVELS && counts_are_smooth(events, &near))
         layout.kind = LAYOUT_TRAPS;
-    for (int i = 0; i < events->site_count; i++)
-        layout.counts[i] = layout.kind == LAYOUT_LATTICE ? lattice_count(events, &near, i, step)
-                           : layout.kind == LAYOUT_ADDRESSES && background
-                               ? 1
-                               : events->sites[i].weight;
+    set_counts(events, background, &near, &layout);
     host_free(near.of_site);
     return layout;
 }
