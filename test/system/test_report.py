@@ -295,6 +295,14 @@ def test_the_times_are_those_of_the_functions_behind_them(db):
     assert (np.array(dots) - dots[0]) / np.ptp(dots) == approx(days / days[-1], abs=1e-3)
 
 
+def test_a_mistyped_year_does_not_squeeze_the_timeline(db):
+    page = report(db, f"{CASE} || geoprof_event(({EVENTS})[1], 'typo', date '2005-03-01')")
+    dots = [float(dot.get("cx")[:-1]) for dot in of_class(page, "timeline")[0].iter("circle")]
+    assert len(dots) == 14 and np.ptp(dots) > 50
+    assert "Too early for the timeline: 1 event." in words(panel(page, "times"))
+    assert "Event typo (no. 1) is dated far from the others" in words(of_class(page, "alert")[0])
+
+
 def test_dates_without_hours_claim_no_hour(db):
     page = report(db, """ARRAY(SELECT geoprof_event(geom, n, date '2025-03-07' + 7 * n::int)
                                FROM crimes)""")
@@ -421,3 +429,16 @@ def test_a_huge_series_says_what_it_leaves_out(db):
 def test_a_map_alone_claims_no_probability(db):
     assert "not evidence against anyone" in words(svg(db, SURFACE))
     assert "probab" not in words(svg(db, SURFACE)).lower()
+
+
+@pytest.mark.parametrize("model", [MODELS[0][:-1] + ', "metric": "euclidean"}', MODELS[1]])
+@pytest.mark.parametrize("lon, lat, metres", [(180, -17, 900), (0, 89.99, 9000), (-98, 39, 6e5)])
+def test_the_antimeridian_a_pole_and_a_continent(db, model, lon, lat, metres):
+    events = f"""ARRAY(SELECT geoprof_event(ST_Project(ST_Point({lon}, {lat})::geography,
+        {metres} * (1 + n % 3), n * n), n, date '2025-01-01' + n) FROM generate_series(1, 9) n)"""
+    function = "surface({}, metric => 'euclidean')" if "rossmo" in model else "bayes({})"
+    page = report(db, f"{events}, model => '{model}'")
+    assert len(event_pixels(page)) == 9 and np.ptp(event_pixels(page), axis=0).max() > 200
+    assert lonlat(panel(page, "where")) == approx(db.row(
+        f"SELECT ST_X(p), ST_Y(p) FROM geoprof_peak(geoprof_{function.format(events)}) p"),
+        abs=1e-5)

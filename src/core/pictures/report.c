@@ -136,7 +136,7 @@ static void begin_page(Markup *page, const Report *report)
                      "<meta http-equiv='Content-Security-Policy' "
                      "content='default-src &#39;none&#39;; style-src &#39;unsafe-inline&#39;'>"
                      "<meta name='viewport' content='width=device-width,initial-scale=1'><title>");
-    markup_text(page, report->heading.title, MAX_TITLE_CHARACTERS);
+    markup_text(page, report_title(report), MAX_TITLE_CHARACTERS);
     markup_add(page, "</title><style>%s%s</style></head><body><div class='sheet'>", page_style,
                table_style);
     add_marking(page, report, "top");
@@ -183,32 +183,28 @@ static size_t room_left(const Markup *page, size_t held_back)
 }
 
 /* The sections of bounded size are written first, so that the tables can share what is left. */
-void write_report(Markup *page, const Report *given)
+void write_report(Markup *page, const Report *report)
 {
-    Report report = *given;
     Markup times = {0};
     Markup studies = {0};
     Markup method = {0};
 
-    if (!report.heading.title)
-        report.heading.title =
-            is_forecast(&report) ? "Where the next event may be" : "Where to search first";
-    number_events(&report);
-    write_front(page, &report);
-    write_times(&times, &report);
-    write_studies(&studies, &report);
-    write_method(&method, &report);
+    number_events(report);
+    write_front(page, report);
+    write_times(&times, report);
+    write_studies(&studies, report);
+    write_method(&method, report);
 
     size_t listed = write_first_people(
-        page, &report, room_left(page, times.length + studies.length + method.length) / 3);
-    size_t shares = listed < report.file->people.count ? 2 : 1;
+        page, report, room_left(page, times.length + studies.length + method.length) / 3);
+    size_t shares = listed < report->file->people.count ? 2 : 1;
 
     move_markup(page, &times);
-    write_events(page, &report, room_left(page, studies.length + method.length) / shares);
+    write_events(page, report, room_left(page, studies.length + method.length) / shares);
     move_markup(page, &studies);
-    write_other_people(page, &report, listed, room_left(page, method.length));
+    write_other_people(page, report, listed, room_left(page, method.length));
     move_markup(page, &method);
     markup_add(page, "</main>");
-    add_marking(page, &report, "bottom");
+    add_marking(page, report, "bottom");
     markup_add(page, "</div></body></html>");
 }

@@ -13,6 +13,13 @@ enum
     HEADING_NOTES_LINES = 4
 };
 
+const char *report_title(const Report *report)
+{
+    if (report->heading.title)
+        return report->heading.title;
+    return is_forecast(report) ? "Where the next event may be" : "Where to search first";
+}
+
 static bool notes_are_long(const char *notes)
 {
     int lines = 1;
@@ -48,7 +55,7 @@ void write_heading(Markup *page, const Report *report)
                is_forecast(report) ? "Geographic forecast" : "Geographic profile");
     add_summary(page, report);
     markup_add(page, "</div><h1>");
-    add_name(page, heading->title, MAX_TITLE_CHARACTERS);
+    add_name(page, report_title(report), MAX_TITLE_CHARACTERS);
     markup_add(page, "</h1><dl>");
     for (int i = 0; i < heading->fact_count; i++)
     {

@@ -38,6 +38,7 @@ void write_other_people(Markup *page, const Report *report, size_t first, size_t
 /* The scene of the report's map, without its places. */
 Scene report_scene(const Report *report);
 
+const char *report_title(const Report *report);
 bool is_forecast(const Report *report);
 bool is_probable(const Report *report);
 const Frame *report_frame(const Report *report);

@@ -28,7 +28,7 @@ static double percent_along(Range axis, double days)
 /* A late window may run off the end, so that it does not squeeze the events together. */
 static Range timeline_axis(const CaseTimes *times)
 {
-    Range axis = {times->span.start, window_close(times->span)};
+    Range axis = {times->timeline_start, window_close(times->span)};
 
     if (times->has_next)
         axis.high = lesser(window_close(times->next[NEXT_WINDOWS - 1].window),
@@ -99,7 +99,7 @@ static void draw_dots(Markup *page, const Report *report, Range axis)
     {
         const ListedEvent *listed = &report->file->listed[i];
 
-        if (!listed->event || !window_is_known(listed->window))
+        if (!listed->event || !(listed->window.start >= axis.low))
             continue;
 
         double x = percent_along(axis, (listed->window.start + window_close(listed->window)) / 2);
@@ -114,7 +114,7 @@ static void draw_dots(Markup *page, const Report *report, Range axis)
 
 static void draw_bins(Markup *page, const CaseTimes *times, Range axis)
 {
-    double step = (window_close(times->span) - times->span.start) / TIMELINE_BINS;
+    double step = (window_close(times->span) - times->timeline_start) / TIMELINE_BINS;
     double most = 1;
 
     for (int bin = 0; bin < TIMELINE_BINS; bin++)
@@ -122,7 +122,7 @@ static void draw_bins(Markup *page, const CaseTimes *times, Range axis)
     for (int bin = 0; bin < TIMELINE_BINS; bin++)
     {
         int height = (int)ceil((AXIS - 6) * times->bins[bin] / most);
-        double start = times->span.start + bin * step;
+        double start = times->timeline_start + bin * step;
 
         draw_span(page, axis, (TimeWindow){start, start + 0.9 * step, false}, AXIS - height, height,
                   COLOUR_QUIET_TEXT);
@@ -240,6 +240,9 @@ void write_times(Markup *page, const Report *report)
                   "A short series shows patterns by luck, so a busy day or hour is a hint and not "
                   "a rule.");
     draw_timeline(page, report);
+    if (times->early > 0)
+        markup_add(page, "<p class='aside'>Too early for the timeline: %s.</p>",
+                   count_words((size_t)times->early, "event").text);
     markup_add(page, "<div class='pair'>");
     add_week(page, times);
     add_next_windows(page, times);

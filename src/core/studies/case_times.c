@@ -1,7 +1,12 @@
 #include "core/studies/case_times.h"
 
+#include "core/host/sort.h"
 #include "core/timing/aoristic.h"
 #include "core/timing/next_date.h"
+
+/* An event is early if it is a year, and this many times the rest's span, before most others. */
+#define EARLY_SPANS 10
+#define DAYS_A_YEAR 365.25
 
 static void measure_span(const DatedEvents *dated, CaseTimes *times)
 {
@@ -17,16 +22,38 @@ static void measure_span(const DatedEvents *dated, CaseTimes *times)
         times->timed += !window.whole_days;
         host_tick_at((size_t)i);
     }
+}
 
-    double length = greater(window_close(*span) - span->start, 1e-9);
+/* One mistyped year would squeeze the whole series into a corner of the timeline. */
+static void plan_timeline(const DatedEvents *dated, CaseTimes *times)
+{
+    size_t count = (size_t)dated->count;
+    double *starts = NEW(double, count);
 
-    for (int i = 0; i < dated->count; i++)
+    for (size_t i = 0; i < count; i++)
+        starts[i] = dated->items[i].window.start;
+
+    double quartile = select_rank(starts, count, count / 4);
+    double fence = quartile - greater(DAYS_A_YEAR, EARLY_SPANS * (times->span.end - quartile));
+
+    times->timeline_start = quartile;
+    for (size_t i = 0; i < count; i++)
     {
-        double share = (dated->items[i].window.start - span->start) / length;
-
-        times->bins[(int)clamped(share * TIMELINE_BINS, 0, TIMELINE_BINS - 1)]++;
-        host_tick_at((size_t)i);
+        times->early += starts[i] < fence;
+        times->timeline_start =
+            lesser(times->timeline_start, starts[i] < fence ? quartile : starts[i]);
     }
+
+    double length = greater(window_close(times->span) - times->timeline_start, 1e-9);
+
+    for (size_t i = 0; i < count; i++)
+    {
+        double share = (starts[i] - times->timeline_start) / length;
+
+        times->bins[(int)clamped(share * TIMELINE_BINS, 0, TIMELINE_BINS - 1)] += share >= 0;
+        host_tick_at(i);
+    }
+    host_free(starts);
 }
 
 static void measure_week(const DatedEvents *dated, CaseTimes *times)
@@ -80,6 +107,7 @@ CaseTimes study_times(const Events *events)
     if (dated.count > 0)
     {
         measure_span(&dated, &times);
+        plan_timeline(&dated, &times);
         measure_week(&dated, &times);
         find_next_windows(&dated, &times);
     }

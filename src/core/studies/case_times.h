@@ -24,7 +24,9 @@ typedef struct
     int dated;               /* events with a time; if 0, nothing else is set */
     int timed;               /* those that also have an hour */
     TimeWindow span;         /* from the first to the last */
-    int bins[TIMELINE_BINS]; /* events that start in each equal part of the span */
+    double timeline_start;   /* that of the first event that is not early */
+    int early;               /* events too long before the rest for the timeline */
+    int bins[TIMELINE_BINS]; /* events that start in each equal part of it */
     double week[7][24];      /* shares of the events, from Monday */
     double days[7];          /* the same by weekday */
     int busy_hour;           /* the first of the busiest BUSY_HOURS in a row */
