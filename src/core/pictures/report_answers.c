@@ -29,7 +29,9 @@ static void advise_zone(Markup *page, const Report *report)
     else if (is_probable(report))
         markup_add(page, "The model gives a %g%% chance that %s within the best <b>%s</b>.",
                    100 * zones->levels[zone],
-                   is_forecast(report) ? "the next event falls" : "the offender&#39;s base lies",
+                   is_forecast(report)             ? "the next event falls"
+                   : report->file->several_sources ? "the base behind any one event lies"
+                                                   : "the offender&#39;s base lies",
                    area.text);
     else
         markup_add(page, "Search the darkest <b>%s</b> first, then work outward.", area.text);

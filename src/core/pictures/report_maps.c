@@ -114,7 +114,7 @@ static const char *map_meaning(const Report *report)
     if (is_forecast(report))
         return "Darker ground is likelier for the next event. No ground is ruled out.";
     return is_probable(report)
-               ? "Darker ground is likelier to hold the offender&#39;s home or other base. No "
+               ? "Darker ground is likelier to hold an offender&#39;s home or other base. No "
                  "ground is ruled out."
                : "Search the darkest ground first. The colours rank the ground; they are not "
                  "chances.";
@@ -147,6 +147,10 @@ static const char *zones_meaning(const Report *report)
         return "Each zone is the least ground that holds the next event with that probability, if "
                "the series goes on, and includes the zones above it. The probabilities are the "
                "model&#39;s, and no promise.";
+    if (report->file->several_sources)
+        return "The model allows for several offenders or bases. Each zone is the least ground "
+               "that holds the base behind any one event with that probability, and includes the "
+               "zones above it. The probabilities are the model&#39;s, and no promise.";
     if (is_probable(report))
         return "Each zone is the least ground that holds the offender&#39;s base with that "
                "probability, and includes the zones above it. The probabilities are the "
@@ -199,9 +203,12 @@ void write_zones(Markup *page, const Report *report)
         markup_add(page, "</tr>");
     }
     markup_add(page, "</table>");
+    if (probable && map->has_gaps)
+        markup_add(page,
+                   "<p class='aside'>The probabilities give no chance to the grey ground.</p>");
     if (report->file->request->prior.apply)
-        markup_add(page, "<p class='aside'>The map is weighted by what else is known of the "
-                         "ground, such as how built up it is.</p>");
+        markup_add(page, "<p class='aside'>The map is weighted by what else the analyst knows of "
+                         "the ground. Addresses are ranked without that.</p>");
     if (map->start_count > 1)
         add_starts(page, report);
     markup_add(page, "</section>");

@@ -21,6 +21,7 @@ static void map_series(const CaseRequest *request, CaseFile *file)
                                  &file->fit))
     {
         file->fitted = true;
+        file->several_sources = fitted_mixture(&file->fit) != NULL;
         file->own = plan_series_map(&file->fit, &request->grid);
         file->map = search_map_of_fit(&file->fit, &file->own, request->grid.area, request->prior);
         file->cells_are_coarse = fit_has_rossmo_curve(&file->fit) &&

@@ -45,6 +45,7 @@ typedef struct
 
     bool fitted; /* false for a given surface, or a series that is too thin */
     Fit fit;
+    bool several_sources; /* the model allows for them */
     SeriesMap own;
     Robustness robustness;
     bool cells_are_coarse;                 /* for Rossmo's buffer */
