@@ -61,7 +61,7 @@ static const char table_style[] =
     "thead th{color:" COLOUR_QUIET_TEXT ";font-size:11.5px;font-weight:bold;border:0;"
         "border-bottom:1px solid " COLOUR_RULE ";vertical-align:bottom}"
     "tr>:first-child,.name,.prose td,#events td,#events th{text-align:left}"
-    "#events th.name{min-width:9em}.people small{display:inline-block}"
+    "#events th.name{width:9.5em}.people small{display:inline-block}"
     "#zones tbody th{white-space:nowrap}"
     ".name{min-width:5.5em}small{display:block;font-size:11.5px}.also>*{border:0;padding-top:0}"
     ".prose th{width:22%}.used>*,.error,.warning,tbody th.name{font-weight:bold}"

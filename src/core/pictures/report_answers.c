@@ -122,7 +122,9 @@ static void answer_who(Markup *page, const Report *report)
     }
     name_first_people(page, people);
     if (!isnan(people->addresses->search_area))
-        markup_add(page, "A search reaches the first within %s. ",
+        markup_add(page,
+                   is_forecast(report) ? "The first is within the likeliest %s. "
+                                       : "A search reaches the first within %s. ",
                    area_words(report_frame(report), people->addresses->search_area).text);
     if (people->count > 1)
         markup_add(page, "Of the %s listed, %s %s in the best %s. ",
@@ -323,8 +325,8 @@ void write_answers(Markup *page, const Report *report)
     add_alerts(page, report);
     markup_add(page, "<p class='caution'>%s</p>",
                is_forecast(report)
-                   ? "<b>A forecast orders patrols and warnings. It is not evidence against "
-                     "anyone.</b> It assumes that the series goes on as before."
+                   ? "<b>A forecast orders patrols. It is not evidence against anyone,</b> and "
+                     "assumes that the series goes on."
                    : "<b>A profile orders a search. It is not evidence against anyone,</b> and "
                      "clears no one.");
 }

@@ -89,13 +89,15 @@ static void profile_step(void *context, int task)
     StepWork *work = context;
     const GrowthRequest *request = work->request;
     GrowthStep *step = work->step;
-    Fit fit;
+    Fit fit = *request->fit;
+    bool whole = step->events.count == fit.events->count;
 
     (void)task;
-    if (!model_fit(model_for_part(request->fit->model, &step->events), &step->events, &fit))
+    if (!whole &&
+        !model_fit(model_for_part(request->fit->model, &step->events), &step->events, &fit))
         return;
 
-    SeriesMap own = plan_series_map(&fit, request->options);
+    SeriesMap own = whole ? *request->own : plan_series_map(&fit, request->options);
     Surface surface = fit_fill(&fit, &own.map, SCALE_RELATIVE);
     Surface picture = fit_fill(&fit, work->picture_map, SCALE_RELATIVE);
 

@@ -25,6 +25,7 @@ typedef struct
 typedef struct
 {
     const Fit *fit; /* of the whole series */
+    const SeriesMap *own;
     const GridOptions *options;
     Point best;
     Box shown;

@@ -65,7 +65,8 @@ double profile_cost(const Events *events, Metric metric, const Grid *grid)
 
 double bayes_cost(const Events *events, const Grid *grid)
 {
-    return 5e5 + 10 * profile_cost(events, METRIC_EUCLIDEAN, grid);
+    return 1.5e5 + (double)grid_cells(grid) * (3 + 6 * cost_of_a_term(grid) * events->site_count) +
+           5e3 * events->site_count;
 }
 
 double refit_cost(const Fit *fit, const Grid *grid)
@@ -80,7 +81,9 @@ double refit_cost(const Fit *fit, const Grid *grid)
     if (model_background(fit->model))
         return 3e7 + 8e5 * sites + 2e3 * model_background(fit->model)->count;
     if (fitted_mixture(fit))
-        return 8e5 * sites * (1 + sites / 300) + 100 * (double)grid_cells(grid);
+        return (isnan(mixture_options(fit->model)->sigma) ? 1.05e6 : 5e5) * sites *
+                   (1 + sites / 300) +
+               100 * (double)grid_cells(grid);
     return bayes_cost(fit->events, grid);
 }
 

@@ -20,6 +20,7 @@ enum
 {
     LEAST_RUNS = 99,
     LEAST_STEPS = 2,
+    LEAST_TRIED = 4,
     SPACING_TEST_CELLS = 64,
     GROUND_SIDE = 128
 };
@@ -119,7 +120,7 @@ static void study_influence(const VariantStudy *study, Robustness *result)
         keep_most_influential(
             events, jackknife_influences(study->fit, study->map, study->baseline.zone), result);
     }
-    else if (affordable >= LISTED_INFLUENCES)
+    else if (affordable >= LEAST_TRIED)
     {
         result->events_tried = (int)lesser(affordable, lesser(events->count, FEW_EVENTS));
         result->jackknife = result->events_tried < events->count ? STUDY_SHORTENED : STUDY_WHOLE;
@@ -157,10 +158,11 @@ static void study_steps(const RobustnessRequest *request, Point best, Robustness
 {
     const Fit *fit = request->fit;
     int dates = growth_dates(fit->events);
-    /* The average step has only part of the series, but fills a second grid. */
+    /* The average step has only part of the series, but fills a second grid. The last needs no new
+     * fit. */
     double cost = refit_cost(fit, &request->own->map.grid) + 100.0 * fit->events->count +
                   10 * (double)grid_cells(&request->own->map.grid);
-    int steps = (int)lesser(budget_for(fit->events, GROWTH_BUDGET) / (0.7 * cost), dates);
+    int steps = (int)lesser(1 + budget_for(fit->events, GROWTH_BUDGET) / (0.7 * cost), dates);
 
     if (dates < LEAST_STEPS)
         return;
@@ -170,7 +172,8 @@ static void study_steps(const RobustnessRequest *request, Point best, Robustness
     if (steps < LEAST_STEPS)
         return;
     result->step_count = study_growth(
-        &(GrowthRequest){fit, request->options, best, request->overview, steps}, result->steps);
+        &(GrowthRequest){fit, request->own, request->options, best, request->overview, steps},
+        result->steps);
     if (result->step_count < LEAST_STEPS)
         result->growth = STUDY_NOT_POSSIBLE;
 }

@@ -48,7 +48,7 @@ typedef struct
     /* Random series keep to the sites' rectangle, so empty ground cannot sway the test. */
     StudyExtent chance;
     int runs, chance_sites;
-    bool within_area; /* the area leaves out part of that rectangle */
+    bool within_area;                  /* the area leaves out part of that rectangle */
     ChanceTest tests[STATISTIC_COUNT]; /* a slow model has only that of the sites' spacing */
 } Robustness;
 

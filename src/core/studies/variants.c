@@ -55,6 +55,9 @@ double variant_cost(const VariantStudy *study, const Variant *variant)
     const Grid *grid = &study->map->grid;
     const Events *events = study->fit->events;
 
+    /* A mixture is quicker once its sigma is given. */
+    if (variant->kind == VARIANT_SCATTER)
+        return 0.6 * refit_cost(study->fit, grid);
     return 10 * (double)grid_cells(grid) + (variant->factor > 0 ? refit_cost(study->fit, grid)
                                             : variant->kind == VARIANT_ROSSMO
                                                 ? profile_cost(events, METRIC_MANHATTAN, grid)
