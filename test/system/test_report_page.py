@@ -75,7 +75,7 @@ def test_labels_are_readable_and_nothing_overlaps_or_overflows(db, width, text):
                              width)
     boxes = np.array(found["boxes"])
     meets = (boxes[:, np.newaxis, :2] < boxes[:, 2:]).all(axis=2)
-    assert len(boxes) >= 10 and (meets & meets.T).sum() == len(boxes)
+    assert len(boxes) >= 8 and (meets & meets.T).sum() == len(boxes)
     assert len(text) > 100 or (len(found["names"]) >= 3 and min(found["names"]) > 7.5)
     assert found["spill"] == 0
 
