@@ -123,6 +123,15 @@ def test_a_routine_gets_a_narrow_window_and_no_window_is_in_the_past(db):
     assert all(late <= row.earliest < row.latest for row in rows) and len(rows) == 2
 
 
+@pytest.mark.parametrize("gap", [1, 7, 11, 14])
+def test_a_strict_routine_is_due_on_its_day(db, gap):
+    events = events_of(db, [(MONDAY + timedelta(gap * i), None) for i in range(16)])
+    due = MONDAY + timedelta(gap * 16)
+    half, most = db.rows(f"SELECT * FROM geoprof_next_date({events})")
+    assert (half.earliest, half.latest) == (due, due + timedelta(1, -1))
+    assert most.earliest <= due <= most.latest
+
+
 def test_a_default_date_does_not_widen_the_windows(db):
     times = [(MONDAY + timedelta(day), None) for day in (0, 3, 11, 12, 20, 31)]
     clean, dirty = (db.rows(f"SELECT * FROM geoprof_next_date({events_of(db, given)})")

@@ -167,28 +167,65 @@ static double chance_within(const Wait *wait, double days)
     return -expm1(log_outlasting(wait, days) - wait->log_so_far);
 }
 
-/* The wait that `chance` of the next events do not outlast. In whole days, the nearest to that. */
+/* The wait that `chance` of the next events do not outlast; in whole days, the first such day. */
 static double wait_at(const Wait *wait, double chance)
 {
     double from = greater(wait->elapsed, 0);
     double low = SHORTEST_WAIT;
     double high = LONGEST_WAIT;
 
-    if (chance <= 0)
-        return wait->elapsed;
+    if (chance_within(wait, from) >= chance)
+        return from;
     for (int i = 0; i < HALVINGS; i++)
     {
         double middle = sqrt(low * high);
 
         *(chance_within(wait, from + middle) < chance ? &low : &high) = middle;
     }
-    if (!wait->model->whole_days)
-        return from + high;
+    return wait->model->whole_days ? ceil(from + high) : from + high;
+}
 
-    double day = chance_within(wait, from) >= chance ? from : ceil(from + high);
+/* The waits above `from`, up to `to`. */
+typedef struct
+{
+    double from, to, chance;
+} WaitRange;
 
-    return chance_within(wait, day) - chance <= chance - chance_within(wait, day - 1) ? day
-                                                                                      : day - 1;
+static WaitRange range_of(const Wait *wait, double from, double to)
+{
+    return (WaitRange){from, to, chance_within(wait, to) - chance_within(wait, from)};
+}
+
+/* Of those that hold at least `level`; of equally short ones, the likeliest. */
+static WaitRange shortest_range(const Wait *wait, double level)
+{
+    WaitRange best = range_of(wait, wait->elapsed, wait_at(wait, level));
+
+    for (int i = 1; i < WINDOW_STARTS; i++)
+    {
+        double from = wait_at(wait, (1 - level) * i / WINDOW_STARTS) - wait->model->whole_days;
+        WaitRange range = range_of(wait, from, wait_at(wait, chance_within(wait, from) + level));
+        double gain = (best.to - best.from) - (range.to - range.from);
+
+        if (gain > 0 || (gain == 0 && range.chance > best.chance))
+            best = range;
+        /* Where the chance only falls with time, no later start is shorter. */
+        else if (-gain > (best.to - best.from) / 2 + 1)
+            break;
+        host_tick();
+    }
+    return best;
+}
+
+/* Whole days overshoot the level, so the less likely end day goes if that comes nearer to it. */
+static WaitRange nearest_in_days(const Wait *wait, WaitRange range, double level)
+{
+    WaitRange early = range_of(wait, range.from, range.to - 1);
+    WaitRange late = range_of(wait, range.from + 1, range.to);
+    WaitRange shorter = late.chance > early.chance ? late : early;
+
+    return shorter.to > shorter.from && level - shorter.chance < range.chance - level ? shorter
+                                                                                      : range;
 }
 
 DateWindow next_date_window(const GapModel *model, double level, double after)
@@ -196,26 +233,16 @@ DateWindow next_date_window(const GapModel *model, double level, double after)
     double start = after > model->last ? after : model->last;
     Wait wait = {model, .elapsed = model->whole_days ? floor(start) - model->last - 1
                                                      : start - model->last};
-    DateWindow best = {0, INFINITY};
 
     for (int i = 0; i < GAP_SHAPES; i++)
         wait.shapes[i] = shape_at(i);
     wait.log_so_far = log_outlasting(&wait, wait.elapsed);
-    for (int i = 0; i < WINDOW_STARTS; i++)
-    {
-        double from = wait_at(&wait, (1 - level) * i / WINDOW_STARTS);
-        double missed = chance_within(&wait, from);
-        double to = greater(wait_at(&wait, missed + level), from + model->whole_days);
 
-        if (i == 0 || (missed + level < 1 && to - from < best.latest - best.earliest))
-            best = (DateWindow){from, to};
-        /* Where the chance only falls with time, no later start is shorter. */
-        else if (to - from > 1.5 * (best.latest - best.earliest))
-            break;
-        host_tick();
-    }
+    WaitRange range = shortest_range(&wait, level);
+
     if (!model->whole_days)
-        return (DateWindow){model->last + best.earliest, model->last + best.latest};
-    return (DateWindow){greater(model->last + best.earliest + 1, start),
-                        model->last + best.latest + 1 - SHORTEST_WAIT};
+        return (DateWindow){model->last + range.from, model->last + range.to};
+    range = nearest_in_days(&wait, range, level);
+    return (DateWindow){greater(model->last + range.from + 1, start),
+                        model->last + range.to + 1 - SHORTEST_WAIT};
 }
