@@ -1,5 +1,5 @@
 """Chooses the default model's numbers. They are fitted with each data set left out in turn and
-tested on that set, and the default is the median of those fits.
+tested on that set, and the default starts from the median of those fits.
 
 The search uses a NumPy copy of the formula, on a sample of series and of places. Every printed
 figure comes from the extension itself, on all the series. Nothing here is timed."""

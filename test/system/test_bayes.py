@@ -206,6 +206,13 @@ def test_one_site_needs_a_calibrated_model_and_has_its_two_kernels(db):
     assert 0.98 < exact.sum() * raster.cell_width ** 2 < 1
 
 
+@pytest.mark.parametrize("count", [6, 12, 40])
+def test_the_anchor_of_a_ring_of_sites_is_likeliest_in_its_middle(db, count):
+    ring = backtest.steps(None, np.full(count, 1000), np.arange(count) * 2 * np.pi / count)
+    assert db.value(f"SELECT ST_Distance(geoprof_peak(geoprof_bayes({points(ring)})), "
+                    "'POINT(0 0)')") < 200
+
+
 def test_the_main_cluster_of_a_long_series_is_searched_before_its_lone_sites(db):
     random = np.random.default_rng(9)
     lone = backtest.steps(random, random.uniform(8000, 20000, 15))
@@ -233,7 +240,7 @@ def test_the_manual_shows_the_default_model(db, function):
     VERSION_1, VERSION_2, changed("cluster", VERSION_2, share=1),
     changed("cluster", VERSION_2, share=1, width=6, sharpness=16)])
 def test_the_default_area_holds_nearly_all_the_probability(db, model):
-    raster = db.raster(f"geoprof_bayes({points(EVENTS)}, %s, cells => 20000)", json.dumps(model))
+    raster = db.raster(f"geoprof_bayes({points(EVENTS)}, %s, cells => 90000)", json.dumps(model))
     density = Manual(model, np.ones(len(EVENTS))).anchor(raster.xs, raster.ys)
     assert 0.975 < density.sum() * raster.cell_width ** 2 < 1.001
 

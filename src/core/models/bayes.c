@@ -7,8 +7,12 @@
 #include "core/models/kernel_density.h"
 #include "core/models/map_planning.h"
 
-/* The default area leaves out no more of the probability than this. */
+/*
+ * The default area leaves out no more of the probability than this. A zone's level is a share of
+ * the map, so the area reaches farther where a calibration has made the levels exact.
+ */
 #define MASS_OFF_MAP 0.02
+#define MASS_OFF_CALIBRATED_MAP 0.005
 
 /* In cells. A narrower kernel would be hit or missed by the cells' centres, by luck. */
 #define LEAST_WIDTH 0.75
@@ -71,11 +75,11 @@ static double mass_beyond(const Density *density, double radius)
 }
 
 /* Metres from the centre, to within 2%. */
-static double default_radius(const Density *density)
+static double default_radius(const Density *density, double mass_off_map)
 {
     double radius = 1;
 
-    while (mass_beyond(density, radius) > MASS_OFF_MAP)
+    while (mass_beyond(density, radius) > mass_off_map)
         radius *= 2;
 
     double step = radius / 2;
@@ -83,7 +87,7 @@ static double default_radius(const Density *density)
     for (int halving = 0; halving < 6; halving++)
     {
         step /= 2;
-        if (mass_beyond(density, radius - step) <= MASS_OFF_MAP)
+        if (mass_beyond(density, radius - step) <= mass_off_map)
             radius -= step;
     }
     return radius * density->series.spread;
@@ -243,7 +247,10 @@ static bool fit_density(Fit *fit)
 Box bayes_default_area(const Fit *fit)
 {
     const Density *density = fit->state;
-    double radius = default_radius(density);
+    const BayesModel *model = fit->model.settings;
+    bool exact = model->version > 1 && model->series > 0 &&
+                 fit->model.kind->meaning == MEANING_ANCHOR_DENSITY;
+    double radius = default_radius(density, exact ? MASS_OFF_CALIBRATED_MAP : MASS_OFF_MAP);
 
     return frame_widen(&fit->events->frame, METRIC_EUCLIDEAN, box_at(density->series.frame.middle),
                        radius, radius);

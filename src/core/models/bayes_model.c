@@ -55,18 +55,18 @@ const ModelPart version_1_parts[3] = {WHOLE_PART(center, center_parameters),
                                       PART(next_event, kernel_parameters, VERSION_1_PARAMETERS)};
 
 /*
- * It has no scale. `test/bench/run default_model` chooses six of the anchor's numbers. Those for
- * one site are only where a calibration starts.
+ * It has no scale. `test/bench/run default_model` fits six of the anchor's numbers, and
+ * docs/bayes.md says how the default follows. Those for one site are where a calibration starts.
  */
 const BayesModel default_model = {
     .version = MODEL_VERSION,
     .usual_spread = 1,
-    .cluster = {.share = 0.465,
+    .cluster = {.share = 0.52,
                 .width = 2,
                 .sharpness = 4.85,
                 .growth = 0.5,
                 .emphasis = {.repeats = 0.5, .crowding = -1}},
-    .anchor = {.width = 0.33,
+    .anchor = {.width = 0.36,
                .tails = 2,
                .wide_share = 0.1,
                .wide_width = 4.5,
