@@ -1,7 +1,7 @@
 /*
  * A field's sums at scattered places: each source in turn, over a block of places in vector lanes.
  */
-#include "core/engine/methods.h"
+#include "core/engine/fill_methods.h"
 #include "core/engine/vector.h"
 #include "core/host/host.h"
 

@@ -2,12 +2,6 @@
 
 #include "core/engine/vector.h"
 
-/* Where a curve depends on distance at all, it is a cone at its source: this much rough a metre. */
-#define CONE 2.6
-
-/* The same for the poles of a plain Student curve, which lie a width off the ground. */
-#define PLAIN_STUDENT_POLE 4.5
-
 enum
 {
     PIECE = 256,
@@ -19,14 +13,11 @@ Curve curve_rossmo(double b, double f, double g)
     return (Curve){.kind = CURVE_ROSSMO, .peak = b, .f = f, .g = g, .log_gain = -f * log(b)};
 }
 
-/* The last knot at or before `distance`, or the first. */
-static int knot_before(const Curve *curve, double distance)
+double curve_end(const Curve *curve)
 {
-    int knot = 0;
-
-    for (int span = curve->knots; span > 1; span -= span / 2)
-        knot += curve->distances[knot + span / 2] <= distance ? span / 2 : 0;
-    return knot;
+    if (curve->kind == CURVE_TABLE)
+        return curve->distances[curve->knots - 1];
+    return curve->kind == CURVE_LINEAR ? curve->scale : (double)INFINITY;
 }
 
 /* The stretch of a table from one knot to the next. Each end's value is over its length. */
@@ -56,7 +47,7 @@ KERNEL double segment_at(TableSegment segment, double distance)
 
 static double table_at(const Curve *curve, double distance)
 {
-    int knot = knot_before(curve, distance);
+    int knot = curve_knot_before(curve, distance);
 
     if (distance <= curve->distances[knot])
         return curve->values[knot];
@@ -143,8 +134,8 @@ KERNEL void look_up_piece(const Curve *curve, double *restrict values, size_t co
         most = bits_of(values[i]) > most ? bits_of(values[i]) : most;
     }
 
-    int first = knot_before(curve, from_bits(least));
-    int last = knot_before(curve, from_bits(most));
+    int first = curve_knot_before(curve, from_bits(least));
+    int last = curve_knot_before(curve, from_bits(most));
 
     if (last - first > FEW_KNOTS)
     {
@@ -275,7 +266,7 @@ static double log_extreme(const Curve *curve, double near, double far, double si
 
     double turning = -INFINITY;
 
-    for (int knot = knot_before(curve, near); knot < curve->knots && curve->distances[knot] < far;
+    for (int knot = curve_knot_before(curve, near); knot < curve->knots && curve->distances[knot] < far;
          knot++)
         if (curve->distances[knot] > near)
             turning = greater(turning, sign * curve->values[knot]);
@@ -292,60 +283,4 @@ double curve_log_least(const Curve *curve, double near, double far)
 double curve_log_most(const Curve *curve, double near, double far)
 {
     return log_extreme(curve, near, far, 1);
-}
-
-static double table_roughness(const Curve *curve, double near, double far)
-{
-    double first = table_at(curve, near);
-    double last = table_at(curve, far);
-
-    if (knot_before(curve, near) != knot_before(curve, far) || lesser(first, last) == 0 ||
-        (near < curve->distances[0] && far > curve->distances[0]))
-        return INFINITY;
-    return CONE / near + CONE * fabs(last - first) / (far - near) / lesser(first, last);
-}
-
-static double rossmo_roughness(const Curve *curve, bool logarithms, double near, double far)
-{
-    double power = near > curve->peak ? curve->f : curve->g;
-    /* A logarithm only grows with the power, where a value also steepens. */
-    double steepness = logarithms ? CONE + power / 20 : greater(CONE, power + 1.4);
-
-    if (near > curve->peak)
-        return steepness / near;
-    return far < curve->peak ? greater(CONE / near, steepness / (2 * curve->peak - far))
-                             : (double)INFINITY;
-}
-
-/* Estimates of the eighth root of the eighth derivative, which sets the error of eight nodes. */
-double curve_roughness(const Curve *curve, bool logarithms, double near, double far)
-{
-    double scale = curve->scale;
-    double peak = curve->peak;
-
-    switch (curve->kind)
-    {
-    case CURVE_ROSSMO:
-        return rossmo_roughness(curve, logarithms, near, far);
-    case CURVE_LINEAR:
-        return far < scale ? CONE / lesser(near, scale - far) : (double)INFINITY;
-    case CURVE_EXPONENTIAL:
-        return CONE / near + 1 / scale;
-    case CURVE_NORMAL:
-        return (peak > 0 ? CONE / near : 0) +
-               (greater(far - peak, peak - near) / scale + 2) / scale;
-    case CURVE_LOGNORMAL:
-        return (CONE + (log(greater(far / peak, peak / near)) / scale + 2) / scale) / near;
-    case CURVE_TRUNCATED_EXPONENTIAL:
-        return near < peak && far > peak ? (double)INFINITY
-                                         : CONE / near + (near < peak ? 0 : 1 / scale);
-    case CURVE_TABLE:
-        return table_roughness(curve, near, far);
-    case CURVE_STUDENT:
-        return (logarithms                ? CONE + curve->f / 10
-                : is_plain_student(curve) ? PLAIN_STUDENT_POLE
-                                          : greater(2 * curve->f, 1.2) + 2) /
-               sqrt(near * near + scale * scale);
-    }
-    return INFINITY;
 }

@@ -49,11 +49,18 @@ double curve_log_at(const Curve *curve, double distance);
 double curve_log_least(const Curve *curve, double near, double far);
 double curve_log_most(const Curve *curve, double near, double far);
 
-/*
- * One over the length within which the curve, spun round its source, changes notably anywhere
- * between two distances. INFINITY if it has a kink there.
- */
-double curve_roughness(const Curve *curve, bool logarithms, double near, double far);
+/* The distance beyond which the curve is 0, or INFINITY. */
+double curve_end(const Curve *curve);
+
+/* A table's last knot at or before `distance`, or the first. */
+static inline int curve_knot_before(const Curve *curve, double distance)
+{
+    int knot = 0;
+
+    for (int span = curve->knots; span > 1; span -= span / 2)
+        knot += curve->distances[knot + span / 2] <= distance ? span / 2 : 0;
+    return knot;
+}
 
 /*
  * Replaces distances with the curve's values or their logarithms, in vector code. Infinite

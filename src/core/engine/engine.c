@@ -1,6 +1,6 @@
 #include "core/engine/engine.h"
 
-#include "core/engine/methods.h"
+#include "core/engine/fill_methods.h"
 #include "core/host/host.h"
 
 enum
@@ -11,9 +11,9 @@ enum
 void engine_fill(const Field *field, Surface *surface)
 {
     if (field->metric == METRIC_EUCLIDEAN)
-        descend_tiles(field, surface);
+        fill_by_tiles(field, surface);
     else
-        sweep_lines(field, surface);
+        fill_by_sweep(field, surface);
     surface->complete = true;
 }
 

@@ -5,8 +5,8 @@
  * diagonals, or the rows and columns. On each line the source adds one value to one run of cells.
  * Runs are noted at their ends and summed along the line, for a bundle of lines at a time.
  */
-#include "core/engine/sweep_lines.h"
-#include "core/engine/methods.h"
+#include "core/engine/sweep_bundles.h"
+#include "core/engine/fill_methods.h"
 #include "core/host/parallel.h"
 
 /* Taking a run's value off at its end leaves 1e-16 of it behind, which must not show. */
@@ -216,7 +216,7 @@ static void sweep_family(LineSweep *sweep, Family family)
                  sweep_bundle, sweep);
 }
 
-void sweep_lines(const Field *field, Surface *surface)
+void fill_by_sweep(const Field *field, Surface *surface)
 {
     Range distances = engine_distances(field, &surface->grid);
     double least = curve_log_least(&field->curve, distances.low, distances.high);

@@ -1,23 +1,31 @@
 /*
- * Euclidean profiles in about O(sources * log(cells) + cells).
+ * Euclidean profiles, by interpolation over a tree of square tiles.
  *
- * Where a source's curve is smooth across a tile, it is worked out at a few nodes only. The nodes'
- * sums pass down to ever smaller tiles by interpolation, and only the sources that are still rough
- * at the smallest ones, being near or having their ring there, are worked out cell by cell.
+ * Away from its source and its kinks a curve is smooth, and across a small enough tile it is as good
+ * as a polynomial of degree 7 each way. There it is worked out at the tile's 8 by 8 Chebyshev nodes
+ * only. All such sources share one set of sums at the nodes, which is handed down to the tile's four
+ * quarters by interpolation; that adds no error, since a polynomial is its own interpolant. The
+ * other sources are tried again on each quarter, and those that are still rough on a leaf of 16 by
+ * 16 cells are worked out cell by cell. A source thus meets a few tiles at each level, and the
+ * leaves along its kinks.
+ *
+ * Every cell is within 1e-5 of the formula, as no term is negative and each errs by a few millionths
+ * of itself at most (roughness.h, quick_curve.h). Where a curve falls fast, a tile also keeps a
+ * lower bound on its cells' sums. A term that is a small share of that may err by more of itself,
+ * and one that is a negligible share is left out.
  */
-#include "core/engine/tile_kernel.h"
+#include "core/engine/quick_curve.h"
+#include "core/engine/roughness.h"
+#include "core/engine/tile_distances.h"
 #include "core/host/parallel.h"
 
-/* Single precision serves until a curve has fallen by this many powers of two. */
-#define QUICK_OCTAVES 14.0
-#define PLAIN_OCTAVES 60.0 /* where no logarithm is taken */
-
-/* Sources that together hold less of a sum than this are left out. */
-#define NEGLIGIBLE 1e-8
+/* Sources that together hold less than 1e-8 of a sum are left out. */
+#define LOG_NEGLIGIBLE (-18.4)
 
 enum
 {
-    BATCH = 16 /* sources summed in single precision before they join a double sum */
+    SURVEYED = 64, /* sources whose distances from a tile are worked out together */
+    BATCH = 16     /* sources summed in single precision before they join a double sum */
 };
 
 typedef struct
@@ -25,14 +33,12 @@ typedef struct
     const Field *field;
     Surface *surface;
     Tiling tiling;
+    QuickCurve quick;
     bool earth;
-    double
-        strictness; /* a tile is smooth if its half side times this and the roughness is under 1 */
-    bool prune;     /* the curve falls so fast that far sources are rough, but do not count */
-    double quick_length; /* the curve's unit of distance */
-    double quick_reach;  /* how far single precision serves; 0 if not at all */
-    double quick_gain;
-} Descent;
+    double strictness;   /* a tile is smooth if half side * strictness * roughness is under 1 */
+    double *log_weights; /* only for a curve that falls so fast that far sources do not count */
+    double end;          /* the distance beyond which a source adds nothing */
+} TileJob;
 
 typedef struct
 {
@@ -40,149 +46,213 @@ typedef struct
     int level, column, row;
     const int *sources; /* those not yet in `sums` */
     int count;
-    double log_threshold; /* no cell's sum is less */
+    double least_sum; /* no cell's sum is less */
 } Tile;
 
-/* Bounds on the ground distance from a source to any place in a tile. */
-KERNEL Range reach_of(const Descent *descent, const Tile *tile, int source)
+/* Some of a tile's sources. Distances bound those to any place in the tile, over the width. */
+typedef struct
 {
-    const Frame *frame = &descent->surface->grid.frame;
-    const TileAxis *column = &descent->tiling.columns.tiles[tile->level][tile->column];
-    const TileAxis *row = &descent->tiling.rows.tiles[tile->level][tile->row];
-    TilePlaces middle = {&column->middle.u, &column->middle.v, &row->middle.u, &row->middle.v};
+    const int *sources;
+    int count;
+    double near[SURVEYED], far[SURVEYED];
+    double widths[SURVEYED];
+    double log_shares[SURVEYED]; /* the most that as many such sources as the tile has could hold */
+} Survey;
+
+KERNEL void survey_distances(const TileJob *job, const Tile *tile, int first,
+                             Survey *restrict survey)
+{
+    const Frame *frame = &job->surface->grid.frame;
+    const TileAxis *row = &job->tiling.rows.tiles[tile->level][tile->row];
+    TilePlace middle = {job->tiling.columns.tiles[tile->level][tile->column].middle, row->middle};
     double radius = row->half_side * (M_SQRT2 + fabs(frame->skew));
-    Chords chords;
+    int count = tile->count - first < SURVEYED ? tile->count - first : SURVEYED;
 
-    chords_from(frame, descent->tiling.sources[source], middle, 1, &chords);
-
-    double squared = squared_chord(&chords, 0, 0);
-
-    if (descent->earth)
-        arcs_from_chords(frame, squared > square(SHORT_ARC_METRES) ? (double)INFINITY : 0, &squared,
-                         1);
-
-    double distance = sqrt(squared);
-
-    return (Range){greater(distance - radius, 0), lesser(distance + radius, 1e150)};
-}
-
-/* From a batch's squared distances to the sum of its curves, in the first row. */
-KERNEL void sum_powers(const Curve *curve, const double *nears, const float *gains, int count,
-                       int places, float values[BATCH][LEAF_CELLS * LEAF_CELLS])
-{
+    survey->sources = tile->sources + first;
+    survey->count = count;
+    squares_to_place(frame, job->tiling.sources, survey->sources, count, middle, survey->far);
     for (int i = 0; i < count; i++)
-        quick_logs(curve, nears[i], places, values[i]);
-    for (int place = 0; count > 0 && place < places; place++)
-        values[0][place] = gains[0] * quick_exp2(values[0][place]);
-    for (int i = 1; i < count; i++)
-        for (int place = 0; place < places; place++)
-            values[0][place] += gains[i] * quick_exp2(values[i][place]);
+    {
+        double distance = sqrt(survey->far[i]);
+
+        survey->near[i] = greater(distance - radius, 0);
+        survey->far[i] = lesser(distance + radius, 1e150);
+        survey->widths[i] = 1;
+        survey->log_shares[i] = 0;
+    }
+    for (int i = 0; job->field->widths && i < count; i++)
+    {
+        survey->widths[i] = job->field->widths[survey->sources[i]];
+        survey->near[i] /= survey->widths[i];
+        survey->far[i] /= survey->widths[i];
+    }
+    if (first % (8 * SURVEYED) == 7 * SURVEYED)
+        host_tick();
 }
 
-KERNEL void sum_plain_students(const float *gains, int count, int places,
-                               float values[BATCH][LEAF_CELLS * LEAF_CELLS])
+KERNEL double least_of_nodes(const Tile *tile)
 {
-    for (int place = 0; count > 0 && place < places; place++)
-        values[0][place] = gains[0] / ((1 + values[0][place]) * (1 + values[0][place]));
-    for (int i = 1; i < count; i++)
-        for (int place = 0; place < places; place++)
-            values[0][place] += gains[i] / ((1 + values[i][place]) * (1 + values[i][place]));
+    double least[NODES];
+
+    memcpy(least, tile->sums, sizeof least);
+    for (int row = 1; row < NODES; row++)
+#pragma GCC unroll 1
+        for (int i = 0; i < NODES; i++)
+            least[i] = lesser(least[i], tile->sums[row * NODES + i]);
+    for (int i = 1; i < NODES; i++)
+        least[0] = lesser(least[0], least[i]);
+    return least[0];
+}
+
+/* A curve with one peak is least at an end of a range. A smooth sum dips little between nodes. */
+KERNEL void raise_least_sum(const TileJob *job, Tile *tile)
+{
+    double least = least_of_nodes(tile) / 2;
+    Survey survey;
+
+    for (int first = 0; job->log_weights && first < tile->count; first += SURVEYED)
+    {
+        survey_distances(job, tile, first, &survey);
+        curve_apply(&job->field->curve, true, survey.near, (size_t)survey.count);
+        curve_apply(&job->field->curve, true, survey.far, (size_t)survey.count);
+        for (int i = 0; i < survey.count; i++)
+            survey.far[i] = vector_exp(lesser(lesser(survey.near[i], survey.far[i]), 700));
+        for (int i = 0; i < survey.count; i++)
+            least += job->field->sources[survey.sources[i]].weight * survey.far[i];
+    }
+    tile->least_sum = greater(tile->least_sum, least);
+}
+
+KERNEL void survey_shares(const TileJob *job, const Tile *tile, Survey *survey)
+{
+    const Curve *curve = &job->field->curve;
+    double log_part = vector_log(tile->least_sum, false) - vector_log(tile->count, false);
+
+    for (int i = 0; i < survey->count; i++)
+        survey->log_shares[i] = clamped(curve->peak, survey->near[i], survey->far[i]);
+    curve_apply(curve, true, survey->log_shares, (size_t)survey->count);
+    for (int i = 0; i < survey->count; i++)
+        survey->log_shares[i] += job->log_weights[survey->sources[i]] - log_part;
+}
+
+/* Under 1 for each source that can be interpolated across the tile. */
+KERNEL void survey_coarseness(const TileJob *job, const Tile *tile, const Survey *survey,
+                              double *restrict coarseness)
+{
+    const Field *field = job->field;
+    double half_side = job->tiling.rows.tiles[tile->level][tile->row].half_side;
+    double factor = half_side * job->strictness;
+    /* Distance is a cone at the source's antipode too. */
+    double farthest = job->earth ? M_PI * job->surface->grid.frame.radius - 4 * half_side : 1e300;
+
+    curve_roughnesses(&field->curve, field->logarithms, survey->near, survey->far, survey->count,
+                      coarseness);
+    for (int i = 0; field->widths && i < survey->count; i++)
+        coarseness[i] /= survey->widths[i];
+    for (int i = 0; i < survey->count; i++)
+        coarseness[i] = survey->far[i] * survey->widths[i] > farthest ? (double)INFINITY
+                                                                      : coarseness[i] * factor;
+    /* The error grows with the eighth power of the coarseness. */
+    for (int i = 0; job->log_weights && i < survey->count; i++)
+        coarseness[i] *= vector_exp(clamped(survey->log_shares[i], LOG_NEGLIGIBLE, 0) / NODES);
 }
 
 /* Each step is done for the whole batch, which keeps more of the processor busy than one chain. */
-KERNEL void add_batch(const Descent *descent, const int *sources, const Range *reaches, int count,
-                      TilePlaces lattice, int side, double *restrict sums)
+KERNEL void add_batch(const TileJob *job, const Tile *tile, const Survey *survey, const int *chosen,
+                      int count, TilePlaces lattice, int side, double *restrict sums)
 {
-    const Field *field = descent->field;
-    const Frame *frame = &descent->surface->grid.frame;
+    const Field *field = job->field;
+    const Frame *frame = &job->surface->grid.frame;
+    double even_part = tile->least_sum / tile->count;
     int places = side * side;
     _Alignas(64) float values[BATCH][LEAF_CELLS * LEAF_CELLS];
     _Alignas(64) Chords chords;
-    double nears[BATCH];
-    float gains[BATCH];
+    QuickTerm terms[BATCH];
     int quick = 0;
 
     for (int i = 0; i < count; i++)
     {
-        double width = source_width(field, sources[i]);
+        int source = survey->sources[chosen[i]];
+        double width = survey->widths[chosen[i]];
+        Range reach = {survey->near[chosen[i]], survey->far[chosen[i]]};
 
-        chords_from(frame, descent->tiling.sources[sources[i]], lattice, side, &chords);
-        if (reaches[i].high >= descent->quick_reach * width ||
-            (descent->earth && reaches[i].high > SHORT_ARC_METRES))
+        chords_from(frame, job->tiling.sources[source], lattice, side, &chords);
+        if (!(job->earth && reach.high * width > SHORT_ARC_METRES) &&
+            quick_term(&job->quick, reach, field->sources[source].weight,
+                       survey->log_shares[chosen[i]], even_part, &terms[quick]))
         {
-            add_finely(field, frame, sources[i], reaches[i], &chords, side, sums);
-            continue;
+            quick_squares(frame, &chords, job->quick.unit * width, side, values[quick]);
+            if (!quick_on_edge(&terms[quick], places, values[quick]))
+            {
+                quick++;
+                continue;
+            }
         }
-        quick_squares(frame, &chords, descent->quick_length * width, side, values[quick]);
-        nears[quick] = reaches[i].low / (descent->quick_length * width);
-        gains[quick++] = (float)(field->sources[sources[i]].weight * descent->quick_gain);
+        add_finely(field, frame, source, (Range){reach.low * width, reach.high * width}, &chords,
+                   side, sums);
     }
-    if (is_plain_student(&field->curve))
-        sum_plain_students(gains, quick, places, values);
-    else
-        sum_powers(&field->curve, nears, gains, quick, places, values);
-    for (int place = 0; quick > 0 && place < places; place++)
-        sums[place] += (double)values[0][place];
+    quick_add(&job->quick, terms, quick, places, values, sums);
 }
 
-/* Distances are worked out ahead for a batch, so that their square roots overlap. */
-KERNEL int batch_reaches(const Descent *descent, const Tile *tile, int first, Range *reaches)
+KERNEL void add_chosen(const TileJob *job, const Tile *tile, const Survey *survey,
+                       const int *chosen, int count, TilePlaces lattice, int side, double *sums)
 {
-    int count = tile->count - first < BATCH ? tile->count - first : BATCH;
-
-    for (int i = 0; i < count; i++)
-        reaches[i] = reach_of(descent, tile, tile->sources[first + i]);
-    if (first % (16 * BATCH) == 15 * BATCH)
-        host_tick();
-    return count;
+    for (int first = 0; first < count; first += BATCH)
+        add_batch(job, tile, survey, chosen + first, count - first < BATCH ? count - first : BATCH,
+                  lattice, side, sums);
 }
 
-KERNEL bool is_smooth(const Descent *descent, const Tile *tile, int source, Range reach)
+KERNEL TilePlaces leaf_cells(const Tiling *tiling, const Tile *tile)
 {
-    const Field *field = descent->field;
-    double half_side = descent->tiling.rows.tiles[tile->level][tile->row].half_side;
-    double width = source_width(field, source);
+    int column = tile->column * LEAF_CELLS;
+    int row = tile->row * LEAF_CELLS;
 
-    /* Distance is a cone at the source's antipode too. */
-    if (descent->earth && reach.high + 4 * half_side > M_PI * descent->surface->grid.frame.radius)
-        return false;
-    if (field->widths)
-        reach = (Range){reach.low / width, reach.high / width};
-    return half_side * descent->strictness *
-               curve_roughness(&field->curve, field->logarithms, reach.low, reach.high) <
-           width;
+    return (TilePlaces){tiling->columns.u + column, tiling->columns.v + column,
+                        tiling->rows.u + row, tiling->rows.v + row};
 }
 
-/* Keeps the sources that can matter to the tile, and raises its floor. */
-static int prune_sources(const Descent *descent, Tile *tile, int *kept)
+/* Moves the smooth sources into the tile's sums. The others go to `left`, or to a leaf's `cells`. */
+KERNEL void absorb_sources(const TileJob *job, Tile *tile, int *left, double *cells)
 {
-    const Field *field = descent->field;
-    double *log_mosts = NEW(double, tile->count);
-    int count = 0;
+    const TileAxis *column = &job->tiling.columns.tiles[tile->level][tile->column];
+    const TileAxis *row = &job->tiling.rows.tiles[tile->level][tile->row];
+    TilePlaces nodes = {column->u, column->v, row->u, row->v};
+    int left_count = 0;
+    Survey survey;
 
-    for (int i = 0; i < tile->count; i++)
+    if (tile->count > 0 && (job->log_weights || job->quick.spans))
+        raise_least_sum(job, tile);
+    for (int first = 0; first < tile->count; first += SURVEYED)
     {
-        int source = tile->sources[i];
-        Range reach = reach_of(descent, tile, source);
-        double weight = field->sources[source].weight;
-        double log_weight = vector_log(weight, false);
-        double near = reach.low / source_width(field, source);
-        double far = reach.high / source_width(field, source);
+        double coarseness[SURVEYED];
+        int smooth[SURVEYED];
+        int rough[SURVEYED];
+        int smooth_count = 0;
+        int rough_count = 0;
 
-        log_mosts[i] = log_weight + curve_log_most(&field->curve, near, far);
-        if (log_mosts[i] > tile->log_threshold)
-            tile->log_threshold = greater(tile->log_threshold,
-                                          log_weight + curve_log_least(&field->curve, near, far));
-        host_tick_at((size_t)i);
+        survey_distances(job, tile, first, &survey);
+        if (job->log_weights)
+            survey_shares(job, tile, &survey);
+        survey_coarseness(job, tile, &survey, coarseness);
+        /* Each source is written to both lists and kept in one: a branch would guess badly. */
+        for (int i = 0; i < survey.count; i++)
+        {
+            bool counts = (survey.log_shares[i] > LOG_NEGLIGIBLE) & (survey.near[i] <= job->end);
+
+            rough[rough_count] = smooth[smooth_count] = i;
+            smooth_count += counts & (coarseness[i] < 1);
+            rough_count += counts & !(coarseness[i] < 1);
+        }
+        add_chosen(job, tile, &survey, smooth, smooth_count, nodes, NODES, tile->sums);
+        if (cells)
+            add_chosen(job, tile, &survey, rough, rough_count, leaf_cells(&job->tiling, tile),
+                       LEAF_CELLS, cells);
+        else
+            for (int i = 0; i < rough_count; i++)
+                left[left_count++] = survey.sources[rough[i]];
     }
-
-    double least = tile->log_threshold + log(NEGLIGIBLE / field->count);
-
-    for (int i = 0; i < tile->count; i++)
-        if (log_mosts[i] > least)
-            kept[count++] = tile->sources[i];
-    host_free(log_mosts);
-    return count;
+    tile->sources = left;
+    tile->count = left_count;
 }
 
 /* One row of a matrix product. The left factor's entries are `stride` apart. */
@@ -224,87 +294,50 @@ KERNEL void store_row(Surface *surface, size_t cell, const double *restrict sums
         memcpy(surface->wide + cell, sums, (size_t)count * sizeof *sums);
 }
 
-KERNEL void fill_leaf(const Descent *descent, const Tile *tile)
+KERNEL void fill_leaf(const TileJob *job, Tile *tile)
 {
-    const Tiling *tiling = &descent->tiling;
-    const Grid *grid = &descent->surface->grid;
+    const Tiling *tiling = &job->tiling;
+    const Grid *grid = &job->surface->grid;
     int column = tile->column * LEAF_CELLS;
     int row = tile->row * LEAF_CELLS;
-    TilePlaces cells = {tiling->columns.u + column, tiling->columns.v + column,
-                        tiling->rows.u + row, tiling->rows.v + row};
+    bool has_sources = tile->count > 0;
+    _Alignas(64) double rough_sums[LEAF_CELLS * LEAF_CELLS];
     _Alignas(64) double sums[LEAF_CELLS * LEAF_CELLS];
 
+    if (has_sources)
+    {
+        memset(rough_sums, 0, sizeof rough_sums);
+        absorb_sources(job, tile, NULL, rough_sums);
+    }
     interpolate(tile->sums, (const double *)tiling->to_cells, (const double *)tiling->to_cells,
                 LEAF_CELLS, sums);
-    for (int first = 0; first < tile->count; first += BATCH)
-    {
-        Range reaches[BATCH];
-        int count = batch_reaches(descent, tile, first, reaches);
-
-        add_batch(descent, tile->sources + first, reaches, count, cells, LEAF_CELLS, sums);
-    }
+    for (int cell = 0; has_sources && cell < LEAF_CELLS * LEAF_CELLS; cell++)
+        sums[cell] += rough_sums[cell];
     for (int j = 0; j < LEAF_CELLS && row + j < grid->rows; j++)
     {
         size_t cell = (size_t)(row + j) * (size_t)grid->columns + (size_t)column;
 
         if (column + LEAF_CELLS <= grid->columns)
-            store_row(descent->surface, cell, sums + (ptrdiff_t)j * LEAF_CELLS, LEAF_CELLS);
+            store_row(job->surface, cell, sums + (ptrdiff_t)j * LEAF_CELLS, LEAF_CELLS);
         else
-            store_row(descent->surface, cell, sums + (ptrdiff_t)j * LEAF_CELLS,
+            store_row(job->surface, cell, sums + (ptrdiff_t)j * LEAF_CELLS,
                       grid->columns - column);
     }
 }
 
-/* Moves the smooth sources into the tile's sums, and lists the others in `rough`. */
-KERNEL void absorb_sources(const Descent *descent, Tile *tile, int *rough)
-{
-    const TileAxis *column = &descent->tiling.columns.tiles[tile->level][tile->column];
-    const TileAxis *row = &descent->tiling.rows.tiles[tile->level][tile->row];
-    TilePlaces nodes = {column->u, column->v, row->u, row->v};
-    int count = 0;
-
-    if (descent->prune && tile->count > 0)
-    {
-        tile->count = prune_sources(descent, tile, rough);
-        tile->sources = rough;
-    }
-    for (int first = 0; first < tile->count; first += BATCH)
-    {
-        Range reaches[BATCH];
-        int smooth[BATCH];
-        int size = batch_reaches(descent, tile, first, reaches);
-        int smooth_count = 0;
-
-        /* Each source is written to both lists and kept in one: a branch would guess badly. */
-        for (int i = 0; i < size; i++)
-        {
-            int source = tile->sources[first + i];
-            bool absorbed = is_smooth(descent, tile, source, reaches[i]);
-
-            rough[count] = smooth[smooth_count] = source;
-            reaches[smooth_count] = reaches[i];
-            smooth_count += absorbed;
-            count += !absorbed;
-        }
-        add_batch(descent, smooth, reaches, smooth_count, nodes, NODES, tile->sums);
-    }
-    tile->sources = rough;
-    tile->count = count;
-}
-
-static void fill_tile(const Descent *descent, Tile *tile, int *spare);
+static void fill_tile(const TileJob *job, Tile *tile, int *spare);
 
 /* `spare` has room for the tile's sources once for each level from here down. */
-KERNEL void tile_kernel(const Descent *descent, Tile *tile, int *spare)
+KERNEL void tile_kernel(const TileJob *job, Tile *tile, int *spare)
 {
-    const Tiling *tiling = &descent->tiling;
+    const Tiling *tiling = &job->tiling;
 
-    absorb_sources(descent, tile, spare);
     if (tile->level == 0)
     {
-        fill_leaf(descent, tile);
+        fill_leaf(job, tile);
         return;
     }
+    absorb_sources(job, tile, spare, NULL);
     host_tick();
     for (int quarter = 0; quarter < 4; quarter++)
     {
@@ -315,70 +348,75 @@ KERNEL void tile_kernel(const Descent *descent, Tile *tile, int *spare)
         part.row = 2 * tile->row + quarter / 2;
         part.sources = tile->sources;
         part.count = tile->count;
-        part.log_threshold = tile->log_threshold;
+        part.least_sum = tile->least_sum;
         if (part.column >= tiling->columns.tile_counts[part.level] ||
             part.row >= tiling->rows.tile_counts[part.level])
             continue;
         interpolate(tile->sums, (const double *)tiling->to_half[quarter / 2],
                     (const double *)tiling->to_half[quarter % 2], NODES, part.sums);
-        fill_tile(descent, &part, spare + tile->count);
+        fill_tile(job, &part, spare + tile->count);
     }
 }
 
-VECTOR_FUNCTION(fill_tile, tile_kernel, (const Descent *descent, Tile *tile, int *spare),
-                (descent, tile, spare))
+VECTOR_FUNCTION(fill_tile, tile_kernel, (const TileJob *job, Tile *tile, int *spare),
+                (job, tile, spare))
 
 static void fill_top_tile(void *context, int task)
 {
-    const Descent *descent = context;
-    int level = descent->tiling.top_level;
-    int across = descent->tiling.columns.tile_counts[level];
-    int count = descent->field->count;
+    const TileJob *job = context;
+    int level = job->tiling.top_level;
+    int across = job->tiling.columns.tile_counts[level];
+    int count = job->field->count;
     int *lists = NEW(int, (size_t)count *(size_t)(level + 1));
-    /* The floor starts where the pixel type ends. */
+    /* Sums below the range of the pixel type are not kept. */
     Tile tile = {.level = level,
                  .column = task % across,
                  .row = task / across,
                  .sources = lists,
                  .count = count,
-                 .log_threshold = descent->surface->wide ? -708 : -88};
+                 .least_sum = job->surface->wide ? 1e-307 : 1e-38};
 
     for (int i = 0; i < count; i++)
         lists[i] = i;
-    fill_tile(descent, &tile, lists);
+    fill_tile(job, &tile, lists);
 }
 
-void descend_tiles(const Field *field, Surface *surface)
+/* Only a curve with one peak, whose bounds over a range are quick to find. */
+static bool falls_fast(const Curve *curve)
 {
-    const Curve *curve = &field->curve;
+    if (curve->kind == CURVE_ROSSMO)
+        return greater(curve->f, curve->g) > 4;
+    return curve->kind == CURVE_STUDENT ? curve->f > 3 : isinf(curve_end(curve));
+}
+
+void fill_by_tiles(const Field *field, Surface *surface)
+{
     const Grid *grid = &surface->grid;
-    bool gentle = curve->kind == CURVE_ROSSMO ? greater(curve->f, curve->g) <= 4
-                                              : curve->kind == CURVE_STUDENT && curve->f <= 3;
-    Descent descent = {.field = field,
-                       .surface = surface,
-                       .earth = grid->frame.ground != GROUND_PLANE,
-                       .strictness = 1,
-                       .prune = !gentle && !field->logarithms};
+    TileJob job = {.field = field,
+                   .surface = surface,
+                   .earth = grid->frame.ground != GROUND_PLANE,
+                   .strictness = 1,
+                   .end = field->logarithms ? (double)INFINITY : curve_end(&field->curve)};
 
     /* The errors of logarithms add up, and fall with the eighth power of a tile's side. */
     if (field->logarithms)
-        descent.strictness = greater(pow(field_weight(field) / 8, 1.0 / NODES), 1);
-    if (gentle && !field->logarithms && surface->narrow && fabs(curve->log_gain) < 10 &&
-        greater(curve->peak, curve->scale) < 1e9 * grid_cell_size(grid))
+        job.strictness = greater(pow(field_weight(field) / 8, 1.0 / NODES), 1);
+    else if (falls_fast(&field->curve))
+        job.log_weights = NEW(double, field->count);
+    for (int i = 0; job.log_weights && i < field->count; i++)
     {
-        double power = curve->kind == CURVE_ROSSMO ? curve->f : 2 * curve->f;
-
-        descent.quick_length = curve->kind == CURVE_ROSSMO ? curve->peak : curve->scale;
-        descent.quick_reach =
-            descent.quick_length *
-            exp2((is_plain_student(curve) ? PLAIN_OCTAVES : QUICK_OCTAVES) / greater(power, 1));
-        descent.quick_gain = exp(curve->log_gain);
+        job.log_weights[i] = log(field->sources[i].weight);
+        host_tick_at((size_t)i);
     }
-    tiling_build(&descent.tiling, field, grid);
+    if (!field->logarithms && surface->narrow)
+        job.quick = quick_curve(&field->curve, grid_cell_size(grid));
+    tiling_build(&job.tiling, field, grid);
 
-    int level = descent.tiling.top_level;
+    int level = job.tiling.top_level;
 
-    parallel_for(descent.tiling.columns.tile_counts[level] * descent.tiling.rows.tile_counts[level],
-                 4e3 * field->count + 0.6 * (double)grid_cells(grid), fill_top_tile, &descent);
-    tiling_free(&descent.tiling);
+    parallel_for(job.tiling.columns.tile_counts[level] * job.tiling.rows.tile_counts[level],
+                 4e3 * field->count + 0.6 * (double)grid_cells(grid), fill_top_tile, &job);
+    tiling_free(&job.tiling);
+    host_free(job.quick.spans);
+    host_free(job.log_weights);
 }

@@ -2,8 +2,8 @@
  * Private to the sweep: a bundle of neighbouring grid lines, and how the runs noted on them are
  * summed and written to the surface.
  */
-#ifndef GEOPROF_SWEEP_LINES_H
-#define GEOPROF_SWEEP_LINES_H
+#ifndef GEOPROF_SWEEP_BUNDLES_H
+#define GEOPROF_SWEEP_BUNDLES_H
 
 #include "core/engine/engine.h"
 #include "core/engine/vector.h"

@@ -1,16 +1,16 @@
 /*
  * Private to the engine: its two ways to fill a surface.
  */
-#ifndef GEOPROF_METHODS_H
-#define GEOPROF_METHODS_H
+#ifndef GEOPROF_FILL_METHODS_H
+#define GEOPROF_FILL_METHODS_H
 
 #include "core/engine/engine.h"
 
 /* Manhattan and Chebyshev distance. */
-void sweep_lines(const Field *field, Surface *surface);
+void fill_by_sweep(const Field *field, Surface *surface);
 
 /* Euclidean distance, on a plane or over the earth. */
-void descend_tiles(const Field *field, Surface *surface);
+void fill_by_tiles(const Field *field, Surface *surface);
 
 static inline double source_width(const Field *field, int source)
 {

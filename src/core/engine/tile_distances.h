@@ -1,11 +1,11 @@
 /*
- * Private to the engine: adds one source's curve at a small square lattice of places.
- * A gentle power of distance is worked out in single precision, and all else in double.
+ * Private to the tiles: the distances from one source to a small square lattice of places, and its
+ * curve there in double precision.
  */
-#ifndef GEOPROF_TILE_KERNEL_H
-#define GEOPROF_TILE_KERNEL_H
+#ifndef GEOPROF_TILE_DISTANCES_H
+#define GEOPROF_TILE_DISTANCES_H
 
-#include "core/engine/methods.h"
+#include "core/engine/fill_methods.h"
 #include "core/engine/tiling.h"
 #include "core/engine/vector.h"
 
@@ -79,6 +79,28 @@ KERNEL void arcs_from_chords(const Frame *frame, double far, double *squares, in
         }
 }
 
+/* Squared ground distances from the chosen sources to one place. */
+KERNEL void squares_to_place(const Frame *frame, const TilePlace *sources, const int *chosen,
+                             int count, TilePlace place, double *restrict squares)
+{
+    TilePlaces lattice = {&place.column.u, &place.column.v, &place.row.u, &place.row.v};
+    Frame own = *frame; /* so that the compiler knows it for constant through the loop */
+    double farthest = 0;
+
+    for (int i = 0; i < count; i++)
+    {
+        Chords chords;
+
+        chords_from(&own, sources[chosen[i]], lattice, 1, &chords);
+        squares[i] = squared_chord(&chords, 0, 0);
+    }
+    if (frame->ground == GROUND_PLANE)
+        return;
+    for (int i = 0; i < count; i++)
+        farthest = greater(farthest, squares[i]);
+    arcs_from_chords(frame, sqrt(farthest), squares, count);
+}
+
 /* `reach` bounds the ground distances from the source. */
 KERNEL void add_finely(const Field *field, const Frame *frame, int source, Range reach,
                        const Chords *chords, int side, double *restrict sums)
@@ -137,28 +159,6 @@ KERNEL void quick_squares(const Frame *frame, const Chords *chords, double lengt
 
         for (int i = 0; i < side * side; i++)
             squares[i] *= 1 + squares[i] * factor * (1.0F / 3 + squares[i] * factor * (8.0F / 45));
-    }
-}
-
-/* From quick_squares to log2 of the shape of Rossmo's or Student's curve. None is under `near`. */
-KERNEL void quick_logs(const Curve *curve, double near, int count, float *restrict values)
-{
-    float outer = (float)-curve->f;
-    float inner = (float)-curve->g;
-
-    if (curve->kind == CURVE_STUDENT)
-        for (int i = 0; i < count; i++)
-            values[i] = quick_log2(1 + values[i], outer);
-    else if (near > 1)
-        for (int i = 0; i < count; i++)
-            values[i] = quick_log2(values[i], outer / 2);
-    else
-    {
-        for (int i = 0; i < count; i++)
-            values[i] = sqrtf(values[i]);
-        for (int i = 0; i < count; i++)
-            values[i] = quick_log2(values[i] > 1 ? values[i] : 2 - values[i],
-                                   values[i] > 1 ? outer : inner);
     }
 }
 
