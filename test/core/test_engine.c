@@ -8,6 +8,7 @@
 #include "reference.h"
 
 #include "core/engine/instructions.h"
+#include "core/models/decay_table.h"
 
 #define TOLERANCE 1e-5
 
@@ -146,30 +147,43 @@ static bool is_out_of_range(const Case *made)
                                          : logs.high > 700 || logs.low < -700;
 }
 
+/* Multiplies the cases, for a long run. */
+static int effort(void)
+{
+    const char *text = getenv("GEOPROF_EFFORT");
+
+    return text ? (int)strtol(text, NULL, 10) : 1;
+}
+
+/* False if the scores are rightly refused. */
+static bool check_case(Case *made, int seed, size_t stride)
+{
+    instructions_cap((Instructions)(seed / 12 % 3));
+
+    const char *failure = failure_of(compute, made);
+
+    CHECK_THAT(!failure || is_out_of_range(made), "seed %d: %s", seed, failure);
+    if (failure)
+        return false;
+
+    double error = reference_error(&made->events, &made->plan, made->scale, &made->surface, stride);
+
+    CHECK_THAT(error < TOLERANCE, "seed %d, curve %d, metric %d, combine %d: error %g", seed,
+               made->plan.curve.kind, made->plan.metric, made->plan.combine, error);
+    surface_free(&made->surface);
+    return true;
+}
+
 static void check_cases(int count, int side, int events, size_t stride, bool decay)
 {
-    const char *effort = getenv("GEOPROF_EFFORT"); /* multiplies the cases, for a long run */
     int computed = 0;
 
-    count *= effort ? (int)strtol(effort, NULL, 10) : 1;
+    count *= effort();
     for (int seed = 0; seed < count; seed++)
     {
         Case made = random_case(seed, side, events, decay);
 
-        instructions_cap((Instructions)(seed / 12 % 3));
-
-        const char *failure = failure_of(compute, &made);
-
-        CHECK_THAT(!failure || is_out_of_range(&made), "seed %d: %s", seed, failure);
-        if (failure)
-            continue;
-
-        double error = reference_error(&made.events, &made.plan, made.scale, &made.surface, stride);
-
-        CHECK_THAT(error < TOLERANCE, "seed %d, curve %d, metric %d, combine %d: error %g", seed,
-                   made.plan.curve.kind, made.plan.metric, made.plan.combine, error);
-        surface_free(&made.surface);
-        computed++;
+        computed += check_case(&made, seed, stride);
     }
     CHECK(computed > count * 2 / 3);
 }
@@ -192,6 +206,67 @@ TEST(many_events_match_the_formula)
 TEST(decay_curves_match_their_formulas)
 {
     check_cases(360, 150, 10, 3, true);
+}
+
+TEST(decay_curves_of_many_events_match_their_formulas)
+{
+    check_cases(48, 200, 1000, 97, true);
+}
+
+/* Knots at uneven distances, with values that fall to nearly nothing and then to 0. */
+static Curve fitted_table(Random *random, double cell)
+{
+    int knots = 3 + random_below(random, 40);
+    double *distances = NEW_ZEROED(double, knots);
+    double *values = NEW_ZEROED(double, knots);
+    double step = cell * log_between(random, 50, 600) / knots;
+
+    for (int i = 1; i < knots; i++)
+    {
+        distances[i] = distances[i - 1] + step * between(random, 0.1, 2);
+        values[i - 1] = exp(-8.0 * i / knots) * between(random, 0.5, 1);
+    }
+    return table_curve(distances, values, knots);
+}
+
+/* With this many events, kinks are summed along rows. */
+TEST(wide_rings_and_knots_of_many_events_match_the_formula)
+{
+    for (int seed = 0; seed < 48 * effort(); seed++)
+    {
+        Random random = random_stream(seed, 1);
+        Grid grid = random_grid(&random, 600, seed % 2);
+        double cell = grid_cell_size(&grid);
+        double peak = cell * log_between(&random, 40, 400);
+        Curve curves[] = {curve_rossmo(peak, between(&random, 0.1, 4), between(&random, 0.1, 4)),
+                          fitted_table(&random, cell),
+                          {.kind = CURVE_LINEAR, .scale = peak},
+                          {.kind = CURVE_TRUNCATED_EXPONENTIAL,
+                           .peak = peak,
+                           .scale = peak * between(&random, 0.2, 3)}};
+        Case made = {random_events(&random, &grid, 400, true),
+                     {.curve = curves[seed / 2 % 4], .metric = METRIC_EUCLIDEAN, .map.grid = grid}};
+
+        check_case(&made, seed, 1 + grid_cells(&grid) / 500);
+    }
+}
+
+/* On a strip, the sweep interpolates the far sources. */
+TEST(thin_grids_match_the_formula)
+{
+    for (int seed = 0; seed < 72 * effort(); seed++)
+    {
+        Case made = random_case(seed, 40, 1, seed % 5 < 2);
+        Random random = random_stream(seed, 2);
+        Grid *grid = &made.plan.map.grid;
+
+        if (grid->frame.ground != GROUND_PLANE)
+            continue;
+        *(seed % 2 ? &grid->columns : &grid->rows) = 3000 + random_below(&random, 9000);
+        made.events = random_events(&random, grid, 300, made.plan.combine == COMBINE_SUM);
+        made.plan.metric = seed / 2 % 2 ? METRIC_MANHATTAN : METRIC_CHEBYSHEV;
+        check_case(&made, seed, 1 + grid_cells(grid) / 500);
+    }
 }
 
 TEST(threads_do_not_change_a_bit)

@@ -266,8 +266,8 @@ static double log_extreme(const Curve *curve, double near, double far, double si
 
     double turning = -INFINITY;
 
-    for (int knot = curve_knot_before(curve, near); knot < curve->knots && curve->distances[knot] < far;
-         knot++)
+    for (int knot = curve_knot_before(curve, near);
+         knot < curve->knots && curve->distances[knot] < far; knot++)
         if (curve->distances[knot] > near)
             turning = greater(turning, sign * curve->values[knot]);
     if (isfinite(turning))

@@ -46,6 +46,12 @@ double field_weight(const Field *field)
     return total;
 }
 
+/* The errors of logarithms add up, and fall with the eighth power of the side. */
+double field_strictness(const Field *field)
+{
+    return field->logarithms ? greater(pow(field_weight(field) / 8, 1.0 / 8), 1) : 1;
+}
+
 Range engine_distances(const Field *field, const Grid *grid)
 {
     const Frame *frame = &grid->frame;

@@ -19,4 +19,7 @@ static inline double source_width(const Field *field, int source)
 
 double field_weight(const Field *field);
 
+/* A source is interpolated along a side if its half, times this and the roughness, is under 1. */
+double field_strictness(const Field *field);
+
 #endif

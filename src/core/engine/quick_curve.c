@@ -5,7 +5,8 @@
 /* A power of distance is in reach until it has fallen by this many powers of two. */
 #define QUICK_OCTAVES 14.0
 
-/* The coefficients of the polynomial through (1 + x)^-power at Chebyshev nodes from 0 to `width`. */
+/* The coefficients of the polynomial through (1 + x)^-power at Chebyshev nodes from 0 to `width`.
+ */
 static void fit_ring(double power, double width, float *terms)
 {
     double nodes[RING_TERMS];
@@ -84,19 +85,25 @@ static QuickCurve quick_table(const double *distances, const double *values, int
     double end = distances[knots - 1];
     TableSpan *spans = NEW(TableSpan, knots + 1);
     int count = 0;
+    bool has_dips = false;
 
     if (distances[0] > 0)
-        spans[count++] = (TableSpan){0, values[0], values[0], 0};
+        spans[count++] = (TableSpan){0, values[0], values[0], 0, 0};
     for (int knot = 0; knot + 1 < knots; knot++)
     {
         double start = distances[knot] / end;
         double slope =
             (values[knot + 1] - values[knot]) / (distances[knot + 1] - distances[knot]) * end;
 
-        spans[count++] = (TableSpan){start, values[knot], values[knot] - slope * start, slope};
+        spans[count++] = (TableSpan){start, values[knot], values[knot] - slope * start, slope, 0};
     }
-    spans[count] = (TableSpan){1, values[knots - 1], 0, 0};
-    return (QuickCurve){.unit = end, .spans = spans, .span_count = count};
+    spans[count] = (TableSpan){1, values[knots - 1], 0, 0, 0};
+    for (int span = 1; span < count; span++)
+    {
+        spans[span].bends = spans[span - 1].bends + fabs(spans[span].slope - spans[span - 1].slope);
+        has_dips |= spans[span - 1].slope <= 0 && spans[span].slope > 0;
+    }
+    return (QuickCurve){.unit = end, .spans = spans, .span_count = count, .has_dips = has_dips};
 }
 
 static QuickCurve quick_kind(const Curve *curve)

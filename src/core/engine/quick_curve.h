@@ -1,9 +1,10 @@
 /*
  * Private to the tiles: curves in single precision, which is several times as fast.
  *
- * A float holds a distance to 1e-7 of itself, and a curve magnifies that by its steepness: the share
- * by which it changes, over the share by which the distance does. So a term is worked out here only
- * where the steepness is at most MOST_STEEPNESS, or where the term is a small share of the sum.
+ * A float holds a distance to 1e-7 of itself, and a curve magnifies that by its steepness: the
+ * share by which it changes, over the share by which the distance does. So a term is worked out
+ * here only where the steepness is at most MOST_STEEPNESS, or where the term is a small share of
+ * the sum.
  */
 #ifndef GEOPROF_QUICK_CURVE_H
 #define GEOPROF_QUICK_CURVE_H
@@ -30,6 +31,7 @@ enum
 typedef struct
 {
     double start, value, level, slope;
+    double bends; /* the changes of slope up to here, without their signs */
 } TableSpan;
 
 /* Lengths are in units of `unit`. All zero if single precision never serves. */
@@ -47,6 +49,7 @@ typedef struct
     /* A table, or a linear curve, from distance 0. The last entry only marks its end, at 1. */
     TableSpan *spans;
     int span_count;
+    bool has_dips; /* it rises again after a fall */
 } QuickCurve;
 
 /* One source at one tile. */
@@ -54,37 +57,43 @@ typedef struct
 {
     Range reach;
     float gain;
+    /* Only for a table. */
     int first_span, last_span;
+    double steepness;
     bool has_cliff; /* the curve drops to 0 from a height within the reach */
 } QuickTerm;
 
 /* The caller frees `spans`. */
 QuickCurve quick_curve(const Curve *curve, double cell_size);
 
-KERNEL bool quick_table_term(const QuickCurve *curve, double spare, QuickTerm *term)
+/* Finds the spans that a term reaches. Returns the table's least value there; 0 if they are many.
+ */
+KERNEL double survey_table(const QuickCurve *curve, QuickTerm *term)
 {
     const TableSpan *spans = curve->spans;
     double far = lesser(term->reach.high, 1);
-    int span = 0;
+    int first = 0;
+    int last = 0;
 
     for (int count = curve->span_count; count > 1; count -= count / 2)
-        span += spans[span + count / 2].start <= term->reach.low ? count / 2 : 0;
-    term->first_span = span;
-
-    double least = spans[span].level + spans[span].slope * term->reach.low;
-    double slopes = fabs(spans[span].slope);
-
-    for (; spans[span + 1].start < far; span++)
     {
-        if (span - term->first_span == MOST_QUICK_KNOTS)
-            return false;
-        least = lesser(least, spans[span + 1].value);
-        slopes += fabs(spans[span + 1].slope - spans[span].slope);
+        first += spans[first + count / 2].start <= term->reach.low ? count / 2 : 0;
+        last += spans[last + count / 2].start < far ? count / 2 : 0;
     }
-    term->last_span = span;
+    term->first_span = first;
+    term->last_span = last;
     term->has_cliff = term->reach.high > 1 - 1e-6 && spans[curve->span_count].value > 0;
-    least = lesser(least, spans[span].level + spans[span].slope * far);
-    return slopes * far < MOST_STEEPNESS * greater(least, spare);
+    term->steepness = INFINITY;
+    if (last - first > MOST_QUICK_KNOTS || last < first)
+        return 0;
+
+    double least = lesser(spans[first].level + spans[first].slope * term->reach.low,
+                          spans[last].level + spans[last].slope * far);
+
+    term->steepness = (fabs(spans[first].slope) + (spans[last].bends - spans[first].bends)) * far;
+    for (int span = first + 1; curve->has_dips && span <= last; span++)
+        least = lesser(least, spans[span].value);
+    return least;
 }
 
 /*
@@ -100,7 +109,13 @@ KERNEL bool quick_term(const QuickCurve *curve, Range reach, double weight, doub
     if (curve->unit == 0 || term->reach.high > MOST_QUICK_UNITS)
         return false;
     if (curve->spans)
-        return quick_table_term(curve, even_part / (weight * curve->gain), term);
+    {
+        double least = survey_table(curve, term);
+        double gain = weight * curve->gain;
+
+        term->steepness *= gain / greater(least * gain, even_part);
+        return term->steepness < MOST_STEEPNESS;
+    }
     return (term->reach.low >= curve->reach.low && term->reach.high < curve->reach.high) ||
            (log_share < -2 && even_part > QUICK_LEAST_SUM * weight * curve->gain);
 }

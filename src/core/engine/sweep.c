@@ -1,12 +1,21 @@
 /*
- * Manhattan and Chebyshev profiles in O(sources * (columns + rows) + cells).
+ * Manhattan and Chebyshev profiles, in time that grows with sources * (columns + rows) + cells.
  *
- * A source's contours are diamonds or squares, so each lies along two families of grid lines: the
- * diagonals, or the rows and columns. On each line the source adds one value to one run of cells.
- * Runs are noted at their ends and summed along the line, for a bundle of lines at a time.
+ * The places at one distance from a source form a diamond or a square, whose sides lie along two
+ * families of grid lines: the diagonals, or the rows and columns. So on each line of a family a
+ * source adds one and the same value to one unbroken run of cells. The value is noted where the run
+ * starts and taken off where it ends, and one running sum along the line then gives every cell the
+ * total of all sources. Neighbouring lines are done together, as a bundle, one in each vector lane.
+ *
+ * This is the formula itself, only added up in another order. Both families split the cells round a
+ * source by the same whole numbers, so each cell is in exactly one of its runs. The one hazard is
+ * that taking a large value off again leaves its rounding in cells whose sum is tiny. So a steep
+ * curve's runs are cut at fixed blocks instead, and summed from both ends of each block with no
+ * subtraction. On a long, thin grid most sources are far from a line, and are grouped
+ * (sweep_far.h).
  */
-#include "core/engine/sweep_bundles.h"
 #include "core/engine/fill_methods.h"
+#include "core/engine/sweep_far.h"
 #include "core/host/parallel.h"
 
 /* Taking a run's value off at its end leaves 1e-16 of it behind, which must not show. */
@@ -14,7 +23,7 @@
 #define SAFE_LOG_SUM 1e7
 
 /* Adds sign * values[lane] at position start + slope * lane of each lane. */
-KERNEL void note_ends(const Bundle *bundle, int start, int slope, const double *restrict values,
+KERNEL void note_ends(const LineBundle *bundle, int start, int slope, const double *restrict values,
                       double sign)
 {
     int stop = start + slope * (LANES - 1);
@@ -41,11 +50,11 @@ KERNEL void note_ends(const Bundle *bundle, int start, int slope, const double *
     }
     else
         for (int lane = 0; lane < LANES; lane++)
-            bundle->starts[within(start + slope * lane, 0, bundle->span)][lane] +=
+            bundle->starts[clamped_int(start + slope * lane, 0, bundle->span)][lane] +=
                 sign * values[lane];
 }
 
-KERNEL void note_gentle_runs(const Bundle *bundle, int a, int b, double *values, double weight)
+KERNEL void note_gentle_runs(const LineBundle *bundle, int a, int b, double *values, double weight)
 {
     int a_slope = bundle->sweep->a_slope;
     int b_slope = bundle->sweep->b_slope;
@@ -57,7 +66,7 @@ KERNEL void note_gentle_runs(const Bundle *bundle, int a, int b, double *values,
 }
 
 /* A run is the end of one block, some whole blocks, and the start of another. */
-KERNEL void note_steep_runs(const Bundle *bundle, int a, int b, double *values, double weight)
+KERNEL void note_steep_runs(const LineBundle *bundle, int a, int b, double *values, double weight)
 {
     int lows[LANES];
     int highs[LANES];
@@ -66,8 +75,8 @@ KERNEL void note_steep_runs(const Bundle *bundle, int a, int b, double *values, 
 
     for (int lane = 0; lane < LANES; lane++)
     {
-        int from = within(a + bundle->sweep->a_slope * lane, 0, bundle->span);
-        int to = within(b + bundle->sweep->b_slope * lane, 0, bundle->span);
+        int from = clamped_int(a + bundle->sweep->a_slope * lane, 0, bundle->span);
+        int to = clamped_int(b + bundle->sweep->b_slope * lane, 0, bundle->span);
 
         lows[lane] = from < to ? from : to;
         highs[lane] = from < to ? to : from;
@@ -93,7 +102,30 @@ KERNEL void note_steep_runs(const Bundle *bundle, int a, int b, double *values, 
     }
 }
 
-KERNEL void note_sources(const Bundle *bundle, int first, int count)
+KERNEL void note_runs(const LineBundle *bundle, int source, double *values, double weight)
+{
+    const LineSweep *sweep = bundle->sweep;
+    const SourceRuns *runs = &sweep->runs[source];
+    int a = runs->a + sweep->a_slope * bundle->line - bundle->first;
+    int b = runs->b + sweep->b_slope * bundle->line - bundle->first;
+
+    if (sweep->steep)
+        note_steep_runs(bundle, a, b, values, weight);
+    else
+        note_gentle_runs(bundle, a, b, values, weight);
+}
+
+KERNEL void note_group(const LineBundle *bundle, const FarGroup *group)
+{
+    _Alignas(64) Lanes values = {0};
+
+    for (int node = 0; node < NODES; node++)
+        for (int lane = 0; lane < LANES; lane++)
+            values[lane] += group->sums[node] * bundle->sweep->to_lanes[node][lane];
+    note_runs(bundle, group->member, values, 1);
+}
+
+KERNEL void note_sources(const LineBundle *bundle, const Stretch *stretch, int first, int count)
 {
     const LineSweep *sweep = bundle->sweep;
     const Field *field = sweep->field;
@@ -103,8 +135,9 @@ KERNEL void note_sources(const Bundle *bundle, int first, int count)
 
     for (int i = 0; i < count; i++)
     {
-        double offset = bundle->line - sweep->strokes[first + i].line;
-        double step = field->widths ? cell / field->widths[first + i] : cell;
+        int source = stretch_source(stretch, first + i);
+        double offset = bundle->line - sweep->runs[source].line;
+        double step = field->widths ? cell / field->widths[source] : cell;
 
         /* The bounds only touch runs that miss the grid, which must not be the larger for it. */
         for (int lane = 0; lane < LANES; lane++)
@@ -113,18 +146,13 @@ KERNEL void note_sources(const Bundle *bundle, int first, int count)
     curve_apply(&field->curve, field->logarithms, (double *)values, (size_t)count * LANES);
     for (int i = 0; i < count; i++)
     {
-        const Stroke *stroke = &sweep->strokes[first + i];
-        int a = stroke->a + sweep->a_slope * bundle->line - bundle->first;
-        int b = stroke->b + sweep->b_slope * bundle->line - bundle->first;
+        int source = stretch_source(stretch, first + i);
 
-        if (sweep->steep)
-            note_steep_runs(bundle, a, b, values[i], field->sources[first + i].weight);
-        else
-            note_gentle_runs(bundle, a, b, values[i], field->sources[first + i].weight);
+        note_runs(bundle, source, values[i], field->sources[source].weight);
     }
 }
 
-static Bundle bundle_at(const LineSweep *sweep, int line)
+static LineBundle bundle_at(const LineSweep *sweep, int line)
 {
     int columns = sweep->surface->grid.columns;
     int rows = sweep->surface->grid.rows;
@@ -133,16 +161,16 @@ static Bundle bundle_at(const LineSweep *sweep, int line)
 
     if (sweep->family == FAMILY_RISING)
     {
-        first = within(line - columns + 1, 0, rows);
-        end = within(line + LANES, 0, rows);
+        first = clamped_int(line - columns + 1, 0, rows);
+        end = clamped_int(line + LANES, 0, rows);
     }
     else if (sweep->family == FAMILY_FALLING)
     {
-        first = within(rows - line - LANES, 0, rows);
-        end = within(rows - 1 - line + columns, 0, rows);
+        first = clamped_int(rows - line - LANES, 0, rows);
+        end = clamped_int(rows - 1 - line + columns, 0, rows);
     }
 
-    Bundle bundle = {sweep, line, first, end - first, NULL, NULL, NULL};
+    LineBundle bundle = {sweep, line, first, end - first, NULL, NULL, NULL};
 
     bundle.starts = NEW_ZEROED(Lanes, bundle.span + 1);
     bundle.ends = sweep->steep ? NEW_ZEROED(Lanes, bundle.span) : NULL;
@@ -150,55 +178,61 @@ static Bundle bundle_at(const LineSweep *sweep, int line)
     return bundle;
 }
 
-KERNEL void bundle_kernel(void *context, int task)
+KERNEL void bundle_kernel(const LineSweep *sweep, const Stretch *stretch)
 {
-    const LineSweep *sweep = context;
-    Bundle bundle = bundle_at(sweep, task * LANES);
-    int count = sweep->field->count;
+    LineBundle bundle = bundle_at(sweep, stretch->line);
+    int count = stretch->count;
 
     for (int first = 0; first < count; first += BATCH)
     {
-        note_sources(&bundle, first, count - first < BATCH ? count - first : BATCH);
+        note_sources(&bundle, stretch, first, count - first < BATCH ? count - first : BATCH);
         host_tick();
     }
+    for (int group = 0; group < stretch->group_count; group++)
+        if (stretch->groups[group].member >= 0)
+            note_group(&bundle, &stretch->groups[group]);
     store_bundle(&bundle);
+    host_free(bundle.singles);
+    host_free(bundle.ends);
+    host_free(bundle.starts);
 }
 
-VECTOR_FUNCTION(sweep_bundle, bundle_kernel, (void *context, int task), (context, task))
+VECTOR_FUNCTION(sweep_bundle, bundle_kernel, (const LineSweep *sweep, const Stretch *stretch),
+                (sweep, stretch))
 
-static int first_at_or_after(double position, int low, int high)
+static void sweep_plain_bundle(void *context, int task)
 {
-    return (int)ceil(clamped(position, low, high));
+    const LineSweep *sweep = context;
+
+    sweep_bundle(sweep, &(Stretch){.line = task * LANES, .count = sweep->field->count});
 }
 
-/* Both families split the cells by the same whole numbers, so no cell is missed or counted twice.
- */
-static Stroke stroke_for(const Grid *grid, Family family, Point at)
+static SourceRuns runs_of(const Grid *grid, LineFamily family, Point at)
 {
-    double u = (at.x - grid->left) / grid->cell_width - 0.5;
-    double v = (grid->top - at.y) / grid->cell_height - 0.5;
+    double u = cell_coordinates(grid, at).x;
+    double v = cell_coordinates(grid, at).y;
 
-    if (family == FAMILY_RISING || family == FAMILY_FALLING)
+    if (is_diagonal(family))
     {
         int column = first_at_or_after(u, 0, grid->columns);
         int row = first_at_or_after(v, 0, grid->rows);
 
         return family == FAMILY_RISING
-                   ? (Stroke){u + v, row, 1 - column}
-                   : (Stroke){u - v + (grid->rows - 1), row, column + grid->rows - 1};
+                   ? (SourceRuns){u + v, row, 1 - column}
+                   : (SourceRuns){u - v + (grid->rows - 1), row, column + grid->rows - 1};
     }
 
     int rising = first_at_or_after(u + v, 0, grid->columns + grid->rows);
     int falling = first_at_or_after(u - v, -grid->rows, grid->columns);
 
-    return family == FAMILY_COLUMNS ? (Stroke){u, rising, 1 - falling}
-                                    : (Stroke){v, rising, falling};
+    return family == FAMILY_COLUMNS ? (SourceRuns){u, rising, 1 - falling}
+                                    : (SourceRuns){v, rising, falling};
 }
 
-static void sweep_family(LineSweep *sweep, Family family)
+static void sweep_family(LineSweep *sweep, LineFamily family)
 {
     const Grid *grid = &sweep->surface->grid;
-    bool diagonal = family == FAMILY_RISING || family == FAMILY_FALLING;
+    bool diagonal = is_diagonal(family);
 
     sweep->family = family;
     sweep->a_slope = diagonal ? 0 : -1;
@@ -208,12 +242,15 @@ static void sweep_family(LineSweep *sweep, Family family)
                                            : grid->columns;
     for (int i = 0; i < sweep->field->count; i++)
     {
-        sweep->strokes[i] = stroke_for(grid, family, sweep->field->sources[i].at);
+        sweep->runs[i] = runs_of(grid, family, sweep->field->sources[i].at);
         host_tick_at((size_t)i);
     }
-    parallel_for((sweep->lines + LANES - 1) / LANES,
-                 1.0 * sweep->lines * sweep->field->count + 0.25 * (double)grid_cells(grid),
-                 sweep_bundle, sweep);
+    if (is_strip(sweep))
+        sweep_strip(sweep, sweep_bundle);
+    else
+        parallel_for((sweep->lines + LANES - 1) / LANES,
+                     1.0 * sweep->lines * sweep->field->count + 0.25 * (double)grid_cells(grid),
+                     sweep_plain_bundle, sweep);
 }
 
 void fill_by_sweep(const Field *field, Surface *surface)
@@ -226,8 +263,8 @@ void fill_by_sweep(const Field *field, Surface *surface)
     LineSweep sweep = {
         .field = field, .surface = surface, .distances = distances, .steep = !gentle};
 
-    sweep.strokes = NEW(Stroke, field->count);
+    sweep.runs = NEW(SourceRuns, field->count);
     sweep_family(&sweep, field->metric == METRIC_MANHATTAN ? FAMILY_RISING : FAMILY_COLUMNS);
     sweep_family(&sweep, field->metric == METRIC_MANHATTAN ? FAMILY_FALLING : FAMILY_ROWS);
-    host_free(sweep.strokes);
+    host_free(sweep.runs);
 }

@@ -5,6 +5,7 @@
 #ifndef GEOPROF_SWEEP_BUNDLES_H
 #define GEOPROF_SWEEP_BUNDLES_H
 
+#include "core/engine/chebyshev_nodes.h"
 #include "core/engine/engine.h"
 #include "core/engine/vector.h"
 
@@ -21,7 +22,7 @@ typedef struct
 {
     double line; /* the fractional line through the source */
     int a, b;
-} Stroke;
+} SourceRuns;
 
 typedef enum
 {
@@ -29,18 +30,19 @@ typedef enum
     FAMILY_FALLING, /* column - row + rows - 1 = k; the position is the row */
     FAMILY_COLUMNS,
     FAMILY_ROWS
-} Family;
+} LineFamily;
 
 typedef struct
 {
     const Field *field;
     Surface *surface;
-    Family family;
+    LineFamily family;
     int a_slope, b_slope;
     int lines;
-    Stroke *strokes;
+    SourceRuns *runs;
     Range distances;
-    bool steep; /* sum without subtraction */
+    bool steep;                    /* sum without subtraction */
+    double to_lanes[NODES][LANES]; /* on a strip, interpolation weights from nodes to lines */
 } LineSweep;
 
 typedef double Lanes[LANES];
@@ -53,11 +55,28 @@ typedef struct
     Lanes *starts;   /* values that begin at a position; negative where they end, unless steep */
     Lanes *ends;     /* steep: values that run back from a position to the start of its block */
     Lanes *singles;  /* steep: values for one position alone */
-} Bundle;
+} LineBundle;
 
-KERNEL int within(int value, int low, int high)
+KERNEL int clamped_int(int value, int low, int high)
 {
     return value < low ? low : value > high ? high : value;
+}
+
+static inline bool is_diagonal(LineFamily family)
+{
+    return family == FAMILY_RISING || family == FAMILY_FALLING;
+}
+
+/* The fractional column and row; whole at the centre of a cell. */
+static inline Point cell_coordinates(const Grid *grid, Point at)
+{
+    return (Point){(at.x - grid->left) / grid->cell_width - 0.5,
+                   (grid->top - at.y) / grid->cell_height - 0.5};
+}
+
+static inline int first_at_or_after(double position, int low, int high)
+{
+    return (int)ceil(clamped(position, low, high));
 }
 
 /* Where a bundle's sums go. A copy, so that writing cells cannot be thought to change it. */
@@ -69,75 +88,75 @@ typedef struct
     int place, place_step;        /* of the first lane along it, and its move with each position */
     ptrdiff_t cell, step, stride; /* the first lane's cell, its move, and the next lane's offset */
     bool add;                     /* the first family sets the cells and the second adds to them */
-} Outlet;
+} CellCursor;
 
-KERNEL Outlet outlet_of(const Bundle *bundle)
+KERNEL CellCursor cursor_of(const LineBundle *bundle)
 {
     const Surface *surface = bundle->sweep->surface;
-    Family family = bundle->sweep->family;
+    LineFamily family = bundle->sweep->family;
     int columns = surface->grid.columns;
     int rows = surface->grid.rows;
     int lean = family == FAMILY_RISING ? -1 : family == FAMILY_FALLING ? 1 : 0;
     int column = bundle->line + lean * bundle->first - (lean > 0 ? rows - 1 : 0);
 
     if (family == FAMILY_ROWS)
-        return (Outlet){surface->narrow,
+        return (CellCursor){surface->narrow,
+                            surface->wide,
+                            rows,
+                            bundle->line,
+                            0,
+                            (ptrdiff_t)bundle->line * columns,
+                            1,
+                            columns,
+                            true};
+    return (CellCursor){surface->narrow,
                         surface->wide,
-                        rows,
-                        bundle->line,
-                        0,
-                        (ptrdiff_t)bundle->line * columns,
-                        1,
                         columns,
-                        true};
-    return (Outlet){surface->narrow,
-                    surface->wide,
-                    columns,
-                    column,
-                    lean,
-                    (ptrdiff_t)bundle->first * columns + column,
-                    columns + lean,
-                    1,
-                    lean > 0};
+                        column,
+                        lean,
+                        (ptrdiff_t)bundle->first * columns + column,
+                        columns + lean,
+                        1,
+                        lean > 0};
 }
 
-KERNEL void store_lanes(Outlet outlet, ptrdiff_t stride, int from, int to,
+KERNEL void store_lanes(CellCursor cursor, ptrdiff_t stride, int from, int to,
                         const double *restrict sums, bool add)
 {
-    float *restrict narrow = outlet.narrow;
-    double *restrict wide = outlet.wide;
+    float *restrict narrow = cursor.narrow;
+    double *restrict wide = cursor.wide;
 
     if (narrow)
-        for (ptrdiff_t lane = from, cell = outlet.cell + from * stride; lane < to;
+        for (ptrdiff_t lane = from, cell = cursor.cell + from * stride; lane < to;
              lane++, cell += stride)
             narrow[cell] = add ? narrow[cell] + (float)sums[lane] : (float)sums[lane];
     else
-        for (ptrdiff_t lane = from, cell = outlet.cell + from * stride; lane < to;
+        for (ptrdiff_t lane = from, cell = cursor.cell + from * stride; lane < to;
              lane++, cell += stride)
             wide[cell] = add ? wide[cell] + sums[lane] : sums[lane];
 }
 
-KERNEL void store_position(Outlet outlet, const double *sums)
+KERNEL void store_position(CellCursor cursor, const double *sums)
 {
-    bool whole = outlet.stride == 1 && outlet.place >= 0 && outlet.place + LANES <= outlet.length;
+    bool whole = cursor.stride == 1 && cursor.place >= 0 && cursor.place + LANES <= cursor.length;
 
     /* Constant arguments let the usual cases compile to straight vector code. */
-    if (whole && outlet.add)
-        store_lanes(outlet, 1, 0, LANES, sums, true);
+    if (whole && cursor.add)
+        store_lanes(cursor, 1, 0, LANES, sums, true);
     else if (whole)
-        store_lanes(outlet, 1, 0, LANES, sums, false);
+        store_lanes(cursor, 1, 0, LANES, sums, false);
     else
-        store_lanes(outlet, outlet.stride, within(-outlet.place, 0, LANES),
-                    within(outlet.length - outlet.place, 0, LANES), sums, outlet.add);
+        store_lanes(cursor, cursor.stride, clamped_int(-cursor.place, 0, LANES),
+                    clamped_int(cursor.length - cursor.place, 0, LANES), sums, cursor.add);
 }
 
 /* Positions are a row apart, which is too far for the processor to foresee. */
-KERNEL void fetch_ahead(Outlet outlet)
+KERNEL void fetch_ahead(CellCursor cursor)
 {
     uintptr_t ahead =
-        (uintptr_t)outlet.narrow + sizeof(float) * (uintptr_t)(outlet.cell + AHEAD * outlet.step);
+        (uintptr_t)cursor.narrow + sizeof(float) * (uintptr_t)(cursor.cell + AHEAD * cursor.step);
 
-    for (uintptr_t offset = 0; outlet.narrow && offset <= sizeof(float) * LANES; offset += 64)
+    for (uintptr_t offset = 0; cursor.narrow && offset <= sizeof(float) * LANES; offset += 64)
         __builtin_prefetch((void *)(ahead + offset), 1);
 }
 
@@ -148,7 +167,7 @@ KERNEL void add_lanes(double *restrict sums, const double *restrict values)
 }
 
 /* Leaves each position's sums in `starts`. */
-KERNEL void sum_steep_runs(const Bundle *bundle)
+KERNEL void sum_steep_runs(const LineBundle *bundle)
 {
     for (int position = bundle->span - 2; position >= 0; position--)
         if (position % BLOCK != BLOCK - 1)
@@ -162,22 +181,23 @@ KERNEL void sum_steep_runs(const Bundle *bundle)
     }
 }
 
-KERNEL Outlet next_position(Outlet outlet)
+KERNEL CellCursor next_position(CellCursor cursor)
 {
-    outlet.cell += outlet.step;
-    outlet.place += outlet.place_step;
-    return outlet;
+    cursor.cell += cursor.step;
+    cursor.place += cursor.place_step;
+    return cursor;
 }
 
-KERNEL bool is_whole(Outlet outlet)
+KERNEL bool is_whole(CellCursor cursor)
 {
-    return outlet.stride == 1 && outlet.place >= 0 && outlet.place + LANES <= outlet.length;
+    return cursor.stride == 1 && cursor.place >= 0 && cursor.place + LANES <= cursor.length;
 }
 
 /* The usual case, with its running sums in registers. Returns the position that it stopped at. */
-KERNEL int store_whole_positions(const Bundle *bundle, int position, Outlet *outlet, bool add)
+KERNEL int store_whole_positions(const LineBundle *bundle, int position, CellCursor *cursor,
+                                 bool add)
 {
-    Outlet at = *outlet;
+    CellCursor at = *cursor;
     Lanes *starts = bundle->starts;
     int span = bundle->span;
     Lanes sums;
@@ -196,30 +216,30 @@ KERNEL int store_whole_positions(const Bundle *bundle, int position, Outlet *out
         }
     }
     memcpy(starts[position], sums, sizeof sums);
-    *outlet = at;
+    *cursor = at;
     return position;
 }
 
-KERNEL void store_bundle(const Bundle *bundle)
+KERNEL void store_bundle(const LineBundle *bundle)
 {
     bool steep = bundle->sweep->steep;
-    Outlet outlet = outlet_of(bundle);
+    CellCursor cursor = cursor_of(bundle);
 
     if (steep)
         sum_steep_runs(bundle);
     for (int position = 0; position < bundle->span;)
     {
-        if (!steep && outlet.narrow && is_whole(outlet))
+        if (!steep && cursor.narrow && is_whole(cursor))
         {
-            position = outlet.add ? store_whole_positions(bundle, position, &outlet, true)
-                                  : store_whole_positions(bundle, position, &outlet, false);
+            position = cursor.add ? store_whole_positions(bundle, position, &cursor, true)
+                                  : store_whole_positions(bundle, position, &cursor, false);
             continue;
         }
-        fetch_ahead(outlet);
+        fetch_ahead(cursor);
         if (!steep)
             add_lanes(bundle->starts[position + 1], bundle->starts[position]);
-        store_position(outlet, bundle->starts[position++]);
-        outlet = next_position(outlet);
+        store_position(cursor, bundle->starts[position++]);
+        cursor = next_position(cursor);
     }
 }
 

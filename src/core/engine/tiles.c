@@ -1,21 +1,21 @@
 /*
  * Euclidean profiles, by interpolation over a tree of square tiles.
  *
- * Away from its source and its kinks a curve is smooth, and across a small enough tile it is as good
- * as a polynomial of degree 7 each way. There it is worked out at the tile's 8 by 8 Chebyshev nodes
- * only. All such sources share one set of sums at the nodes, which is handed down to the tile's four
- * quarters by interpolation; that adds no error, since a polynomial is its own interpolant. The
- * other sources are tried again on each quarter, and those that are still rough on a leaf of 16 by
- * 16 cells are worked out cell by cell. A source thus meets a few tiles at each level, and the
- * leaves along its kinks.
+ * Away from its source and its kinks a curve is smooth, and across a small enough tile it is as
+ * good as a polynomial of degree 7 each way. There it is worked out at the tile's 8 by 8 Chebyshev
+ * nodes only. All such sources share one set of sums at the nodes, which is handed down to the
+ * tile's four quarters by interpolation; that adds no error, since a polynomial is its own
+ * interpolant. The other sources are tried again on each quarter, and those that are still rough on
+ * a leaf of 16 by 16 cells are worked out cell by cell. A source thus meets a few tiles at each
+ * level, and the leaves along its kinks. Where a tile has many kinks, they are summed along its
+ * rows (kink_runs.h).
  *
- * Every cell is within 1e-5 of the formula, as no term is negative and each errs by a few millionths
- * of itself at most (roughness.h, quick_curve.h). Where a curve falls fast, a tile also keeps a
- * lower bound on its cells' sums. A term that is a small share of that may err by more of itself,
- * and one that is a negligible share is left out.
+ * Every cell is within 1e-5 of the formula, as no term is negative and each errs by a few
+ * millionths of itself at most (roughness.h, quick_curve.h). Where a curve falls fast, a tile also
+ * keeps a lower bound on its cells' sums. A term that is a small share of that may err by more of
+ * itself, and one that is a negligible share is left out.
  */
-#include "core/engine/quick_curve.h"
-#include "core/engine/roughness.h"
+#include "core/engine/kink_runs.h"
 #include "core/engine/tile_distances.h"
 #include "core/host/parallel.h"
 
@@ -25,6 +25,7 @@
 enum
 {
     SURVEYED = 64, /* sources whose distances from a tile are worked out together */
+    SAMPLED = 32,  /* sources that bound the sums of a table */
     BATCH = 16     /* sources summed in single precision before they join a double sum */
 };
 
@@ -34,8 +35,9 @@ typedef struct
     Surface *surface;
     Tiling tiling;
     QuickCurve quick;
+    CellWeights *cell_weights; /* NULL unless kinks are summed along rows */
     bool earth;
-    double strictness;   /* a tile is smooth if half side * strictness * roughness is under 1 */
+    double strictness;
     double *log_weights; /* only for a curve that falls so fast that far sources do not count */
     double end;          /* the distance beyond which a source adds nothing */
 } TileJob;
@@ -46,7 +48,9 @@ typedef struct
     int level, column, row;
     const int *sources; /* those not yet in `sums` */
     int count;
-    double least_sum; /* no cell's sum is less */
+    double least_sum;  /* no cell's sum is less */
+    double *kink_room; /* for KinkRuns' notes, and then for the cells of a tile of KINK_SIDE */
+    double *kink_sums; /* NULL, or what kinked sources add to the tile's cells, in that room */
 } Tile;
 
 /* Some of a tile's sources. Distances bound those to any place in the tile, over the width. */
@@ -104,12 +108,37 @@ KERNEL double least_of_nodes(const Tile *tile)
     return least[0];
 }
 
+/* Any of the terms bound the sum. */
+KERNEL double least_of_table(const TileJob *job, const Tile *tile)
+{
+    int sources[SAMPLED];
+    Tile sample = {
+        .level = tile->level, .column = tile->column, .row = tile->row, .sources = sources};
+    double least = 0;
+    Survey survey;
+
+    for (int i = 0; i < tile->count; i += tile->count / SAMPLED + 1)
+        sources[sample.count++] = tile->sources[i];
+    survey_distances(job, &sample, 0, &survey);
+    for (int i = 0; i < sample.count; i++)
+    {
+        QuickTerm term = {
+            .reach = {survey.near[i] * job->quick.per_unit, survey.far[i] * job->quick.per_unit}};
+
+        if (term.reach.high < 1)
+            least += job->field->sources[sources[i]].weight * survey_table(&job->quick, &term);
+    }
+    return least * job->quick.gain;
+}
+
 /* A curve with one peak is least at an end of a range. A smooth sum dips little between nodes. */
 KERNEL void raise_least_sum(const TileJob *job, Tile *tile)
 {
     double least = least_of_nodes(tile) / 2;
     Survey survey;
 
+    if (job->quick.spans && job->quick.unit > 0 && tile->level > 0)
+        least += least_of_table(job, tile);
     for (int first = 0; job->log_weights && first < tile->count; first += SURVEYED)
     {
         survey_distances(job, tile, first, &survey);
@@ -157,13 +186,21 @@ KERNEL void survey_coarseness(const TileJob *job, const Tile *tile, const Survey
         coarseness[i] *= vector_exp(clamped(survey->log_shares[i], LOG_NEGLIGIBLE, 0) / NODES);
 }
 
+KERNEL bool survey_quick_term(const TileJob *job, const Tile *tile, const Survey *survey, int i,
+                              QuickTerm *term)
+{
+    return !(job->earth && survey->far[i] * survey->widths[i] > SHORT_ARC_METRES) &&
+           quick_term(&job->quick, (Range){survey->near[i], survey->far[i]},
+                      job->field->sources[survey->sources[i]].weight, survey->log_shares[i],
+                      tile->least_sum / tile->count, term);
+}
+
 /* Each step is done for the whole batch, which keeps more of the processor busy than one chain. */
 KERNEL void add_batch(const TileJob *job, const Tile *tile, const Survey *survey, const int *chosen,
                       int count, TilePlaces lattice, int side, double *restrict sums)
 {
     const Field *field = job->field;
     const Frame *frame = &job->surface->grid.frame;
-    double even_part = tile->least_sum / tile->count;
     int places = side * side;
     _Alignas(64) float values[BATCH][LEAF_CELLS * LEAF_CELLS];
     _Alignas(64) Chords chords;
@@ -177,9 +214,7 @@ KERNEL void add_batch(const TileJob *job, const Tile *tile, const Survey *survey
         Range reach = {survey->near[chosen[i]], survey->far[chosen[i]]};
 
         chords_from(frame, job->tiling.sources[source], lattice, side, &chords);
-        if (!(job->earth && reach.high * width > SHORT_ARC_METRES) &&
-            quick_term(&job->quick, reach, field->sources[source].weight,
-                       survey->log_shares[chosen[i]], even_part, &terms[quick]))
+        if (survey_quick_term(job, tile, survey, chosen[i], &terms[quick]))
         {
             quick_squares(frame, &chords, job->quick.unit * width, side, values[quick]);
             if (!quick_on_edge(&terms[quick], places, values[quick]))
@@ -211,12 +246,64 @@ KERNEL TilePlaces leaf_cells(const Tiling *tiling, const Tile *tile)
                         tiling->rows.u + row, tiling->rows.v + row};
 }
 
-/* Moves the smooth sources into the tile's sums. The others go to `left`, or to a leaf's `cells`. */
+/* Takes out of `rough` the sources that can be summed along rows. Returns how many are left. */
+KERNEL int note_kinks(const TileJob *job, const Tile *tile, const Survey *survey, int *rough,
+                      int count, KinkRuns *runs)
+{
+    double half_side = job->tiling.rows.tiles[tile->level][tile->row].half_side;
+    int left = 0;
+
+    for (int i = 0; i < count; i++)
+    {
+        int source = survey->sources[rough[i]];
+        QuickTerm term;
+
+        if (survey_quick_term(job, tile, survey, rough[i], &term) &&
+            has_only_kinks(&job->quick, &term, half_side * job->quick.per_unit) &&
+            kink_runs_can_place(runs, source))
+            kink_runs_note(runs, source, &term);
+        else
+            rough[left++] = rough[i];
+    }
+    return left;
+}
+
+KERNEL void sum_kinks(const TileJob *job, Tile *tile, const KinkRuns *runs)
+{
+    const Grid *grid = &job->surface->grid;
+    int side = LEAF_CELLS << tile->level;
+    int columns = (int)lesser(side, grid->columns - tile->column * side);
+    int rows = (int)lesser(side, grid->rows - tile->row * side);
+    double least[KINK_SIDE];
+
+    if (!tile->kink_sums)
+    {
+        tile->kink_sums = tile->kink_room + KINK_NOTES;
+        memset(tile->kink_sums, 0, (size_t)side * KINK_SIDE * sizeof *tile->kink_sums);
+    }
+    kink_runs_sum(runs, tile->kink_sums);
+    memcpy(least, tile->kink_sums, (size_t)columns * sizeof *least);
+    for (int j = 1; j < rows; j++)
+        for (int i = 0; i < columns; i++)
+            least[i] = lesser(least[i], tile->kink_sums[j * KINK_SIDE + i]);
+    for (int i = 1; i < columns; i++)
+        least[0] = lesser(least[0], least[i]);
+    tile->least_sum = greater(tile->least_sum, least[0]);
+}
+
+/* Moves the smooth sources into the tile's sums. The others go to `left`, or to a leaf's `cells`.
+ */
 KERNEL void absorb_sources(const TileJob *job, Tile *tile, int *left, double *cells)
 {
     const TileAxis *column = &job->tiling.columns.tiles[tile->level][tile->column];
     const TileAxis *row = &job->tiling.rows.tiles[tile->level][tile->row];
     TilePlaces nodes = {column->u, column->v, row->u, row->v};
+    bool by_rows = !cells && job->cell_weights && tile->level <= KINK_TOP_LEVEL &&
+                   tile->count >= KINK_LEAST_SOURCES;
+    double first_sums[NODES * NODES];
+    KinkRuns runs = {job->field,        &job->surface->grid, &job->tiling, &job->quick,
+                     job->cell_weights, tile->kink_room,     first_sums,   tile->level,
+                     tile->column,      tile->row,           false};
     int left_count = 0;
     Survey survey;
 
@@ -244,6 +331,8 @@ KERNEL void absorb_sources(const TileJob *job, Tile *tile, int *left, double *ce
             rough_count += counts & !(coarseness[i] < 1);
         }
         add_chosen(job, tile, &survey, smooth, smooth_count, nodes, NODES, tile->sums);
+        if (by_rows)
+            rough_count = note_kinks(job, tile, &survey, rough, rough_count, &runs);
         if (cells)
             add_chosen(job, tile, &survey, rough, rough_count, leaf_cells(&job->tiling, tile),
                        LEAF_CELLS, cells);
@@ -251,6 +340,8 @@ KERNEL void absorb_sources(const TileJob *job, Tile *tile, int *left, double *ce
             for (int i = 0; i < rough_count; i++)
                 left[left_count++] = survey.sources[rough[i]];
     }
+    if (runs.begun)
+        sum_kinks(job, tile, &runs);
     tile->sources = left;
     tile->count = left_count;
 }
@@ -313,6 +404,9 @@ KERNEL void fill_leaf(const TileJob *job, Tile *tile)
                 LEAF_CELLS, sums);
     for (int cell = 0; has_sources && cell < LEAF_CELLS * LEAF_CELLS; cell++)
         sums[cell] += rough_sums[cell];
+    for (int j = 0; tile->kink_sums && j < LEAF_CELLS; j++)
+        for (int i = 0; i < LEAF_CELLS; i++)
+            sums[j * LEAF_CELLS + i] += tile->kink_sums[j * KINK_SIDE + i];
     for (int j = 0; j < LEAF_CELLS && row + j < grid->rows; j++)
     {
         size_t cell = (size_t)(row + j) * (size_t)grid->columns + (size_t)column;
@@ -320,8 +414,7 @@ KERNEL void fill_leaf(const TileJob *job, Tile *tile)
         if (column + LEAF_CELLS <= grid->columns)
             store_row(job->surface, cell, sums + (ptrdiff_t)j * LEAF_CELLS, LEAF_CELLS);
         else
-            store_row(job->surface, cell, sums + (ptrdiff_t)j * LEAF_CELLS,
-                      grid->columns - column);
+            store_row(job->surface, cell, sums + (ptrdiff_t)j * LEAF_CELLS, grid->columns - column);
     }
 }
 
@@ -349,6 +442,11 @@ KERNEL void tile_kernel(const TileJob *job, Tile *tile, int *spare)
         part.sources = tile->sources;
         part.count = tile->count;
         part.least_sum = tile->least_sum;
+        part.kink_room = tile->kink_room;
+        part.kink_sums = tile->kink_sums
+                             ? tile->kink_sums + (LEAF_CELLS << part.level) *
+                                                     (quarter / 2 * KINK_SIDE + quarter % 2)
+                             : NULL;
         if (part.column >= tiling->columns.tile_counts[part.level] ||
             part.row >= tiling->rows.tile_counts[part.level])
             continue;
@@ -376,6 +474,12 @@ static void fill_top_tile(void *context, int task)
                  .count = count,
                  .least_sum = job->surface->wide ? 1e-307 : 1e-38};
 
+    if (job->cell_weights)
+    {
+        double *room = NEW(double, KINK_NOTES + (size_t)KINK_SIDE * KINK_SIDE + NODES);
+
+        tile.kink_room = room + -(uintptr_t)room % 64 / sizeof *room;
+    }
     for (int i = 0; i < count; i++)
         lists[i] = i;
     fill_tile(job, &tile, lists);
@@ -395,13 +499,10 @@ void fill_by_tiles(const Field *field, Surface *surface)
     TileJob job = {.field = field,
                    .surface = surface,
                    .earth = grid->frame.ground != GROUND_PLANE,
-                   .strictness = 1,
+                   .strictness = field_strictness(field),
                    .end = field->logarithms ? (double)INFINITY : curve_end(&field->curve)};
 
-    /* The errors of logarithms add up, and fall with the eighth power of a tile's side. */
-    if (field->logarithms)
-        job.strictness = greater(pow(field_weight(field) / 8, 1.0 / NODES), 1);
-    else if (falls_fast(&field->curve))
+    if (!field->logarithms && falls_fast(&field->curve))
         job.log_weights = NEW(double, field->count);
     for (int i = 0; job.log_weights && i < field->count; i++)
     {
@@ -410,6 +511,8 @@ void fill_by_tiles(const Field *field, Surface *surface)
     }
     if (!field->logarithms && surface->narrow)
         job.quick = quick_curve(&field->curve, grid_cell_size(grid));
+    if (job.quick.unit > 0 && !field->widths && field->count >= KINK_LEAST_SOURCES)
+        job.cell_weights = cell_weights_new();
     tiling_build(&job.tiling, field, grid);
 
     int level = job.tiling.top_level;
@@ -417,6 +520,7 @@ void fill_by_tiles(const Field *field, Surface *surface)
     parallel_for(job.tiling.columns.tile_counts[level] * job.tiling.rows.tile_counts[level],
                  4e3 * field->count + 0.6 * (double)grid_cells(grid), fill_top_tile, &job);
     tiling_free(&job.tiling);
+    host_free(job.cell_weights);
     host_free(job.quick.spans);
     host_free(job.log_weights);
 }

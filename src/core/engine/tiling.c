@@ -4,28 +4,8 @@
 
 enum
 {
-    LEAST_TOP_LEVEL = 2,
     TOP_TILES_A_SIDE = 8 /* enough tasks to share out; more would look at every source too often */
 };
-
-/* The zeros of the eighth Chebyshev polynomial. */
-static const double nodes[NODES] = {-0.9807852804032304, -0.8314696123025452, -0.5555702330196022,
-                                    -0.1950903220161283, 0.1950903220161283,  0.5555702330196022,
-                                    0.8314696123025452,  0.9807852804032304};
-
-/* Lagrange's polynomial that is 1 at one node and 0 at the others. */
-static double node_weight(int node, double at)
-{
-    double above = 1;
-    double below = 1;
-
-    for (int other = 0; other < NODES; other++)
-    {
-        above *= other == node ? 1 : at - nodes[other];
-        below *= other == node ? 1 : nodes[node] - nodes[other];
-    }
-    return above / below;
-}
 
 static AxisPlace column_place(const Frame *frame, double x)
 {
@@ -77,7 +57,8 @@ static double half_side_at(const Grid *grid, double middle, double half)
 static void build_axis(Axis *axis, const Grid *grid, bool rows, int top_level)
 {
     int cells = rows ? grid->rows : grid->columns;
-    int padded = (cells + LEAF_CELLS - 1) / LEAF_CELLS * LEAF_CELLS;
+    int whole = LEAF_CELLS << LEAST_TOP_LEVEL;
+    int padded = (cells + whole - 1) / whole * whole;
 
     axis->u = NEW(double, padded);
     axis->v = NEW(double, padded);
@@ -101,7 +82,7 @@ static void build_axis(Axis *axis, const Grid *grid, bool rows, int top_level)
 
             for (int node = 0; node < NODES; node++)
             {
-                AxisPlace place = place_at(grid, rows, middle + nodes[node] * side / 2);
+                AxisPlace place = place_at(grid, rows, middle + node_places[node] * side / 2);
 
                 tile->u[node] = place.u;
                 tile->v[node] = place.v;
@@ -128,16 +109,10 @@ void tiling_build(Tiling *tiling, const Field *field, const Grid *grid)
                                          row_place(&grid->frame, field->sources[i].at.y)};
         host_tick_at((size_t)i);
     }
+    weigh_halves(tiling->to_half);
     for (int node = 0; node < NODES; node++)
-    {
-        for (int to = 0; to < NODES; to++)
-        {
-            tiling->to_half[0][node][to] = node_weight(node, (nodes[to] - 1) / 2);
-            tiling->to_half[1][node][to] = node_weight(node, (nodes[to] + 1) / 2);
-        }
         for (int cell = 0; cell < LEAF_CELLS; cell++)
             tiling->to_cells[node][cell] = node_weight(node, (2 * cell + 1.0) / LEAF_CELLS - 1);
-    }
 }
 
 void tiling_free(Tiling *tiling)

@@ -6,12 +6,13 @@
 #ifndef GEOPROF_TILING_H
 #define GEOPROF_TILING_H
 
+#include "core/engine/chebyshev_nodes.h"
 #include "core/engine/engine.h"
 
 enum
 {
-    NODES = 8,       /* Chebyshev nodes along a tile's side */
     LEAF_CELLS = 16, /* along the side of a tile at level 0; each level doubles it */
+    LEAST_TOP_LEVEL = 2,
     MAX_LEVELS = 12
 };
 
@@ -30,7 +31,7 @@ typedef struct
 
 typedef struct
 {
-    double *u, *v; /* of the cells, padded to whole leaves */
+    double *u, *v; /* of the cells, padded to whole tiles of LEAST_TOP_LEVEL */
     TileAxis *tiles[MAX_LEVELS];
     int tile_counts[MAX_LEVELS];
 } Axis;
