@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import psycopg2
+from psycopg2.errorcodes import DATA_EXCEPTION
 from psycopg2.extensions import POLL_OK, POLL_READ
 from psycopg2.extras import NamedTupleCursor
 from qgis.core import (
@@ -82,7 +83,10 @@ class Database:
             self._wait(in_query=True)
         except psycopg2.Error as error:
             stop_if_cancelled(self.feedback)
-            parts = error.diag.message_primary, error.diag.message_detail, error.diag.message_hint
+            parts = [error.diag.message_primary, error.diag.message_detail, error.diag.message_hint]
+            if error.pgcode == DATA_EXCEPTION:
+                parts.append('In QGIS, correct or deselect the feature at fault. "Check a series" '
+                             "maps those of a series.")
             raise QgsProcessingException("\n".join(filter(None, parts)) or str(error)) from None
         stop_if_cancelled(self.feedback)
         return list(cursor) if cursor.description else []

@@ -86,9 +86,7 @@ class Features:
         if missing := sum(geometry.isEmpty() for geometry in self.geometries):
             feedback.pushWarning(f"Left out for having no geometry: {missing} of them.")
         self.columns: dict[str, Column] = {
-            "wkb": space.carry_in(source, self.geometries),
-            "id": [str(item.id()) for item in self.items],
-            "weight": [1] * len(self.items)}
+            "wkb": space.carry_in(source, self.geometries), "weight": [1] * len(self.items)}
 
     @staticmethod
     def _simple(geometry: QgsGeometry, as_point: bool) -> QgsGeometry:
@@ -99,6 +97,10 @@ class Features:
             return geometry
         inside = geometry.pointOnSurface()  # none for a faulty polygon
         return geometry.centroid() if inside.isEmpty() else inside
+
+    def ids(self) -> Column:
+        """With no field chosen, QGIS's own numbers, marked so that none is taken for a case's."""
+        return self.columns.get("id") or [f"fid {item.id()}" for item in self.items]
 
     def as_json(self) -> str:
         rows = [dict(zip(self.columns, row)) for row in zip(*self.columns.values())]
@@ -148,5 +150,5 @@ class Features:
 
     def _refuse(self, field: str, position: int, problem: str) -> NoReturn:
         raise QgsProcessingException(
-            f'In "{self.source.sourceName()}", feature {self.columns["id"][position]} has '
+            f'In "{self.source.sourceName()}", feature {self.ids()[position]} has '
             f'"{self.values(field)[position]}" in the field "{field}", which {problem}') from None

@@ -96,8 +96,10 @@ class Job:
     def send(self, name: str, features: Features | None) -> None:
         self.values[name] = features and features.as_json()
 
-    def send_events(self) -> Features:
+    def send_events(self, always_ids: bool = True) -> Features:
         events = self.read("INPUT", "")
+        if always_ids:
+            events.columns["id"] = events.ids()
         self.send("events", events)
         if not self.space.layer_crs.isValid() and self.rows(
                 f"SELECT 1 FROM geoprof_check({events_sql('events')}) WHERE code = 'no_srid'"):

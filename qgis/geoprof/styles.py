@@ -7,7 +7,8 @@ from pathlib import Path
 
 from qgis.core import (
     QgsLayerTree, QgsLayerTreeLayer, QgsLayerTreeNode, QgsMapLayer, QgsProcessingContext,
-    QgsProcessingLayerPostProcessorInterface, QgsProject, QgsVectorLayer, QgsWkbTypes)
+    QgsProcessingLayerPostProcessorInterface, QgsProject, QgsRuleBasedRenderer, QgsVectorLayer,
+    QgsWkbTypes)
 from qgis.PyQt.QtCore import QTimer
 from qgis.PyQt.QtXml import QDomDocument
 
@@ -36,6 +37,17 @@ def move_beneath_points(root: QgsLayerTree, layer_id: str) -> None:
         group.removeChildNode(node)
 
 
+def drop_unused_rules(layer: QgsVectorLayer) -> None:
+    """A style serves any levels and ranks, but the legend should show only those that occur."""
+    used = QgsRuleBasedRenderer.Rule(None)
+    for rule in layer.renderer().rootRule().children():
+        if any(True for _ in layer.getFeatures(rule.filterExpression())):
+            used.appendChild(rule.clone())
+    renderer = QgsRuleBasedRenderer(used)
+    layer.renderer().copyRendererData(renderer)
+    layer.setRenderer(renderer)
+
+
 class Styler(QgsProcessingLayerPostProcessorInterface):
     # QGIS calls a styler after the run, and does not keep its Python half alive until then.
     waiting: list[Styler] = []
@@ -51,6 +63,8 @@ class Styler(QgsProcessingLayerPostProcessorInterface):
         document = QDomDocument()
         document.setContent(self.qml)
         layer.importNamedStyle(document)
+        if isinstance(layer.renderer(), QgsRuleBasedRenderer):
+            drop_unused_rules(layer)
         layer.triggerRepaint()
         root, layer_id = (context.project() or QgsProject.instance()).layerTreeRoot(), layer.id()
         node = root.findLayer(layer_id)

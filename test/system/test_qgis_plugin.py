@@ -277,12 +277,13 @@ def test_check_and_the_log(town):
 
     failure = town.error(f"""SELECT geoprof_bayes(
         {SEVEN} || geoprof_event(ST_Point(4506400, 405600, 32618), 19))""")
-    assert failure.message_hint in Run("profile", INPUT=events).error
+    error = Run("profile", INPUT=events).error
+    assert failure.message_hint in error and "fid 19" in error
 
 
 @pytest.mark.parametrize("options, message", [
     ({"OCCURRED": "when"}, 'no field named "when"'),
-    ({"WEIGHT": "occurred"}, 'feature 1 has "2025-01-24" in the field "occurred"'),
+    ({"WEIGHT": "occurred"}, 'feature fid 1 has "2025-01-24" in the field "occurred"'),
     ({"SETTINGS": "b = 600"}, "must be a JSON object"),
     ({"SETTINGS": '{"b": 600}'}, "not those of the model"),
     ({"MODEL": 1, "SETTINGS": '{"b => 1); --": 600}'}, "which takes b, f, g"),
@@ -375,7 +376,7 @@ def test_results_load_styled_and_labelled(town, seven, suspects):
     strays = with_points(layer_of(town, "SELECT * FROM incidents WHERE series = 7"), "POINT(0 0)")
     assert loaded("check", "OUTPUT", INPUT=strays) == ["failed geocode"]
     burglaries = drawing.vector(town, "burglaries")
-    shown = set(loaded("link", "OUTPUT", INPUT=burglaries, **BURGLARY_FIELDS))
+    shown = set(loaded("link", "OUTPUT", INPUT=burglaries, ID="id", **BURGLARY_FIELDS))
     series = set(town.column(
         f"SELECT series FROM geoprof_link(ARRAY(SELECT {BURGLARY} FROM burglaries))"))
     assert shown <= series and len(shown) > len(series) / 2  # some have no room
@@ -402,6 +403,9 @@ def test_zones_load_beneath_the_points_and_above_the_base_map(town, seven):
     core.QgsApplication.processEvents()
     assert [layer.name() for layer in project.layerTreeRoot().checkedLayers()] == [
         "PEAK", "incidents", "ZONES", "base"]
+    assert [entry.label() for entry in layer.renderer().legendSymbolItems()] == [
+        f"chance up to {level}%" for level in (50, 75, 90)]
+    assert layer.renderer().orderByEnabled()
 
 
 def test_qgis_process(town, seven, tmp_path):

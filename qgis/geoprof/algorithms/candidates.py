@@ -50,6 +50,7 @@ class FindCandidates(Algorithm):
     def perform(self, job: Job) -> None:
         series, pool = job.send_events(), job.read("POOL", "")
         if not job.given("ID"):
+            pool.columns["id"] = pool.ids()
             series.columns["id"] = number_as_in_pool(series, pool)
             job.send("events", series)
             if None in series.columns["id"]:

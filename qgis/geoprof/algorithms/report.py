@@ -39,7 +39,7 @@ class WriteReport(Algorithm):
         self.add(QgsProcessingParameterFileDestination("OUTPUT", "Report", "HTML files (*.html)"))
 
     def perform(self, job: Job) -> None:
-        job.send_events()
+        job.send_events(always_ids=False)  # the page numbers them itself
         maps.send_grid(job, models.surface_sql(models.send_model(job)))
         job.send_optional("ADDRESSES", as_points=True)
         job.send_optional("BACKGROUND", as_points=True)
