@@ -12,7 +12,7 @@ from qgis import utils
 from qgis.analysis import QgsNativeAlgorithms
 from qgis.core import (
     NULL, QgsApplication, QgsCoordinateTransformContext, QgsProcessingContext,
-    QgsProcessingFeedback, QgsProject, QgsSettings, QgsVectorFileWriter)
+    QgsProcessingFeedback, QgsProject, QgsSettings, QgsVectorFileWriter, QgsWkbTypes)
 
 import drawing
 from support import ROOT
@@ -42,8 +42,10 @@ def save_connection(name, db, user="postgres", **more):
     settings.sync()
 
 
-def saved(layer, path):
+def saved(layer, path, multi=False):
     options = QgsVectorFileWriter.SaveVectorOptions()
+    if multi:
+        options.overrideGeometryType = QgsWkbTypes.MultiPoint
     options.driverName = QgsVectorFileWriter.driverForExtension(path.suffix)
     failure, *_ = QgsVectorFileWriter.writeAsVectorFormatV3(
         layer, str(path), QgsCoordinateTransformContext(), options)

@@ -37,11 +37,11 @@ static const LegendEntry zones[] = {
 };
 
 static const LegendEntry probabilities[] = {
-    FILL("chance up to 25%", "level &lt;= 0.25", COLOUR_ZONE_1),
-    FILL("chance up to 50%", "level &gt; 0.25 AND level &lt;= 0.5", COLOUR_ZONE_2),
-    FILL("chance up to 75%", "level &gt; 0.5 AND level &lt;= 0.75", COLOUR_ZONE_3),
-    FILL("chance up to 90%", "level &gt; 0.75 AND level &lt;= 0.9", COLOUR_ZONE_4),
-    FILL("chance over 90%", "level &gt; 0.9", COLOUR_ZONE_5),
+    FILL("first 25% of the chance", "level &lt;= 0.25", COLOUR_ZONE_1),
+    FILL("first 50% of the chance", "level &gt; 0.25 AND level &lt;= 0.5", COLOUR_ZONE_2),
+    FILL("first 75% of the chance", "level &gt; 0.5 AND level &lt;= 0.75", COLOUR_ZONE_3),
+    FILL("first 90% of the chance", "level &gt; 0.75 AND level &lt;= 0.9", COLOUR_ZONE_4),
+    FILL("beyond 90%", "level &gt; 0.9", COLOUR_ZONE_5),
     {0},
 };
 

@@ -73,14 +73,16 @@ def st_louis(db, real_data, tmp_path_factory):
         "delimitedtext")
 
 
-@pytest.mark.parametrize("kind", ["csv", "shp"])
+@pytest.mark.parametrize("kind", ["csv", "shapefile", "multipoints"])
 def test_real_rows_link_as_they_do_in_sql(db, st_louis, tmp_path, kind):
-    layer = st_louis if kind == "csv" else saved(st_louis, tmp_path / "burglaries.shp")
+    layer = st_louis
+    if kind != "csv":
+        layer = saved(st_louis, tmp_path / "burglaries.shp", multi=kind == "multipoints")
     run = Run("link", DATABASE="st louis", INPUT=layer, ID="Case #", OCCURRED="Date Occ.",
               OCCURRED_TIME="Time", TRAITS=["M.O. (%)"])
     wanted = db.rows("""SELECT id::int, series, 'old' AS old FROM geoprof_link(ARRAY(
-        SELECT geoprof_event(geom, id, occurred, traits => jsonb_build_object(%s, description))
-        FROM burglaries))""", "M.O. (%)")
+        SELECT geoprof_event(geom, id, occurred, traits => jsonb_build_object('how', description))
+        FROM burglaries))""")
     assert run.rows("Case #", "series", "Series_2") == wanted and any(row.series for row in wanted)
     assert "(0, 0)" in " ".join(run.log.warnings)
 

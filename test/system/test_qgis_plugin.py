@@ -404,7 +404,7 @@ def test_zones_load_beneath_the_points_and_above_the_base_map(town, seven):
     assert [layer.name() for layer in project.layerTreeRoot().checkedLayers()] == [
         "PEAK", "incidents", "ZONES", "base"]
     assert [entry.label() for entry in layer.renderer().legendSymbolItems()] == [
-        f"chance up to {level}%" for level in (50, 75, 90)]
+        f"first {level}% of the chance" for level in (50, 75, 90)]
     assert layer.renderer().orderByEnabled()
 
 
