@@ -440,7 +440,7 @@ def test_a_model_that_finds_a_series_and_ranks_addresses(town, suspects, tmp_pat
         WHERE series IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 1""")
     burglaries = layer_of(town, "SELECT id, occurred::text, until::text, traits::text, geom "
                                 "FROM burglaries")
-    rank = step("rank", "geoprof:suspects", "pick", DATABASE="crime", JOURNEYS=core.NULL, ID=None,
+    rank = step("rank", "geoprof:suspects", "pick", DATABASE="crime", JOURNEYS=None, ID=None,
                 ADDRESSES=saved(suspects, tmp_path / "suspects.gpkg"))
     output = core.QgsProcessingModelOutput("people")
     output.setChildId("rank")
