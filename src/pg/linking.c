@@ -6,7 +6,9 @@
 #include "utils/array.h"
 #include "utils/lsyscache.h"
 
+#include "core/geometry/copies.h"
 #include "core/geometry/ids.h"
+#include "core/geometry/random.h"
 #include "core/host/host.h"
 #include "core/host/limits.h"
 #include "core/linkage/candidates.h"
@@ -58,6 +60,41 @@ static bool read_incidents(Datum array, const char *name, TraitTable *traits, Ev
     return true;
 }
 
+/*
+ * Leaves one row of each incident, chosen by its series and traits so that the order of the rows
+ * does not matter. Returns, by ordinal less one, the ordinal that stands for a copy, or else 0.
+ */
+static int *merge_copies(Events *events, const TraitTable *traits, int first_set,
+                         const Particulars *series)
+{
+    int elements = traits->set_count - first_set;
+    double *ranks = NEW(double, elements);
+
+    for (int i = 0; i < elements; i++)
+    {
+        const char *name = id_of(series, i + 1);
+        uint32 of_series = name ? (uint32)hash_with(0, name, strlen(name)) : PG_UINT32_MAX;
+
+        ranks[i] = ldexp(of_series, 20) +
+                   (double)(trait_set_hash(traits, trait_set(traits, first_set + i)) >> 44);
+        host_tick_at((size_t)i);
+    }
+
+    int *originals = find_originals(events, ranks);
+    int *stand_ins = NEW_ZEROED(int, elements);
+
+    for (int i = 0; originals && i < events->count; i++)
+    {
+        if (originals[i] != i)
+            stand_ins[events->items[i].ordinal - 1] = events->items[originals[i]].ordinal;
+        host_tick_at((size_t)i);
+    }
+    drop_copies(events, originals);
+    host_free(originals);
+    host_free(ranks);
+    return stand_ins;
+}
+
 SQL_FUNCTION(geoprof_candidates)
 {
     int top = arg_count(fcinfo, "top", 50, 1, PG_INT32_MAX);
@@ -69,11 +106,14 @@ SQL_FUNCTION(geoprof_candidates)
     if (!read_incidents(arg_datum(fcinfo, "pool"), "pool", &traits, &others))
         return rows_result(&rows);
 
+    host_free(merge_copies(&others, &traits, 0, NULL));
+
     int series_set = traits.set_count;
 
     if (!read_incidents(arg_datum(fcinfo, "events"), "events", &traits, &series))
         return rows_result(&rows);
     require_srid(&series.frame, others.frame.srid, "pool");
+    host_free(merge_copies(&series, &traits, series_set, NULL));
 
     LinkModel model = default_link_model(&others, traits.key_count);
 
@@ -109,7 +149,9 @@ SQL_FUNCTION(geoprof_link)
 
     if (!read_incidents(arg_datum(fcinfo, "events"), "events", &traits, &events))
         return rows_result(&rows);
+    events_note_strays(&events);
 
+    const int *stand_ins = merge_copies(&events, &traits, 0, NULL);
     LinkModel model = default_link_model(&events, traits.key_count);
 
     arg_link_model(fcinfo, &traits, &model);
@@ -122,14 +164,15 @@ SQL_FUNCTION(geoprof_link)
 
     for (int i = 0; i < traits.set_count; i++)
     {
-        int first = links[i].first;
+        const ProposedLink *link = &links[links[i].usable || !stand_ins[i] ? i : stand_ins[i] - 1];
+        int first = link->first;
         const char *id = first > 0 ? id_of(events.particulars, first) : NULL;
 
-        if (!links[i].usable)
+        if (!link->usable)
             continue;
         row_element(&rows, events.particulars, i + 1);
         row_text(&rows, id || first == 0 ? id : psprintf("%d", first));
-        row_float(&rows, (double)links[i].evidence);
+        row_float(&rows, (double)link->evidence);
         row_end(&rows);
     }
     return rows_result(&rows);
@@ -185,6 +228,7 @@ SQL_FUNCTION(geoprof_calibrate_links_final)
                                                     (int[]){1}, CurrentMemoryContext, false),
                                   "events", &traits, &events))
         PG_RETURN_NULL();
+    host_free(merge_copies(&events, &traits, 0, state->series));
 
     const int *series = first_with_id(state->series, traits.set_count);
     LinkModel model = default_link_model(&events, traits.key_count);

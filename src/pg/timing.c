@@ -3,6 +3,7 @@
  */
 #include "pg/common/function.h"
 
+#include "core/geometry/copies.h"
 #include "core/host/host.h"
 #include "core/host/limits.h"
 #include "core/studies/significance.h"
@@ -135,6 +136,8 @@ SQL_FUNCTION(geoprof_near_repeat)
 
     if (!arg_dated_events(fcinfo, &events, &dated))
         return rows_result(&rows);
+    warn_of_copies(&events);
+    events_note_strays(&events);
 
     const KnoxCell *cells = knox_table(&dated, metres, days, runs, arg_seed(fcinfo));
 

@@ -140,6 +140,38 @@ def test_a_multipoint_is_one_incident(db):
     assert [row.distance for row in probes(db, event(9000, 9), both)] == [9]
 
 
+def test_rows_with_one_id_place_and_time_are_one_incident(db):
+    def results(table):
+        pool = f"ARRAY(SELECT event FROM {table})"
+        return [db.rows(query) for query in (
+            f"SELECT DISTINCT id, series, evidence FROM geoprof_link({pool}) ORDER BY id",
+            f"""SELECT id, rank, evidence FROM geoprof_candidates(
+                    ARRAY(SELECT event FROM {table} WHERE series = 2), {pool})""",
+            f"SELECT geoprof_calibrate_links(event, series) FROM {table}")]
+    joined = "town, generate_series(0, id % 3)"
+    assert results(joined) == results("town")
+    assert db.column(f"SELECT ordinal FROM geoprof_link(ARRAY(SELECT event FROM {joined}))") == (
+        db.column(f"SELECT row_number() OVER () FROM {joined}"))
+
+
+def test_a_reused_id_at_another_time_is_another_incident(db):
+    events = ", ".join(event(id=1, occurred=f"'2024-03-0{day}'") for day in (1, 2))
+    assert db.column(f"SELECT series FROM geoprof_link(ARRAY[{events}])") == ["1", "1"]
+
+
+@pytest.mark.parametrize("codes", ["05", "0[567]"])
+def test_real_incidents_form_the_same_series_in_any_srid(own_db, real_data, codes):
+    own_db.load_csv("incidents", "st_louis.csv")
+    feet, *others = (set(own_db.rows(f"""
+        SELECT id, series FROM geoprof_link(ARRAY(
+            SELECT geoprof_event(ST_Transform(ST_Point(x::float8, y::float8, 102696), {srid}), id,
+                                 occurred_at::timestamp)
+            FROM incidents WHERE x <> '0' AND crime_code ~ '^{codes}'))
+        WHERE series IS NOT NULL""")) for srid in (102696, 4326, 26916))
+    for other in others:
+        assert len(feet & other) > 0.85 * len(feet | other)
+
+
 def test_a_higher_threshold_links_fewer_and_is_met(db):
     low, high = (db.row(f"SELECT count(series), min(evidence) FROM geoprof_link({POOL}, NULL, %s)",
                         threshold) for threshold in (3, 7))

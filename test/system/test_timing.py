@@ -139,6 +139,15 @@ def test_a_default_date_does_not_widen_the_windows(db):
     assert dirty == clean and "(id 7)" in db.notices[-1]
 
 
+def test_a_row_given_twice_is_no_second_event_or_else_is_named(db):
+    events = events_of(db, [(MONDAY + timedelta(day), None) for day in (0, 3, 11, 12, 20, 31)])
+    once, twice = (db.rows(f"SELECT * FROM geoprof_next_date({given})")
+                   for given in (events, f"{events} || {events}"))
+    assert twice == once
+    db.rows(f"SELECT * FROM geoprof_near_repeat({events} || {events}, '{{5}}', '{{9}}')")
+    assert "element 7 (id 1) of events has the id, place and time" in db.notices[-1]
+
+
 def gaps_between(times):
     start, close, whole = (np.array(values) for values in zip(*(
         ((a - MONDAY).total_seconds(), (close_of(a, b) - MONDAY).total_seconds(),

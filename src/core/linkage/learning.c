@@ -13,7 +13,8 @@
 
 enum
 {
-    SAMPLED_INCIDENTS = 2000,
+    SAMPLED_FOR_RANKING = 2000,
+    SAMPLED_FOR_GROUPING = 8000, /* a threshold feels an error that a ranking does not */
     SAMPLED_NEIGHBOURS = 24,
     SAMPLED_MEMBERS = 64,
     CHANCE_PAIRS = 4000,
@@ -113,19 +114,19 @@ void learn_consistency(const Pool *pool, const IncidentPair *pairs, int count, d
 }
 
 /*
- * Evenly spaced incidents, each with its nearest neighbours at other addresses. Those at one
- * address are alike because of the place, or are rows of one report, and would teach nothing of
+ * Incidents evenly spaced in time, each with its nearest neighbours at other addresses. Those at
+ * one address are alike because of the place, or are rows of one report, and would teach nothing of
  * offenders.
  */
-static int sample_neighbours(const Pool *pool, double address_width, IncidentPair *pairs)
+static int sample_neighbours(const Pool *pool, const Keyed *by_time, int samples,
+                             double address_width, IncidentPair *pairs)
 {
-    int samples = pool->count < SAMPLED_INCIDENTS ? pool->count : SAMPLED_INCIDENTS;
     double weight = 1 / (1 + (double)samples / pool->count); /* a pair may come from either end */
     int count = 0;
 
     for (int sample = 0; sample < samples; sample++)
     {
-        int one = (int)((int64_t)sample * pool->count / samples);
+        int one = (int)by_time[(int64_t)sample * pool->count / samples].index;
         Neighbour found[SAMPLED_NEIGHBOURS];
         int near = kd_nearest(&pool->ground, pool->ground.points[one], SAMPLED_NEIGHBOURS, found);
 
@@ -201,13 +202,17 @@ static double learn_trait_slope(const Pool *pool, const LinkModel *model)
 void adapt_to_pool(Pool *pool, const int *members, int member_count, LinkModel *model)
 {
     int habits = FIRST_KEY_HABIT + pool->traits->key_count;
-    IncidentPair *pairs = NEW(IncidentPair, SAMPLED_INCIDENTS * SAMPLED_NEIGHBOURS +
-                                                SAMPLED_MEMBERS * SAMPLED_MEMBERS);
-
-    int count = sample_neighbours(pool, model->falloffs[APART_IN_SPACE].scale / 100, pairs);
+    int samples =
+        (int)lesser(pool->count, member_count > 0 ? SAMPLED_FOR_RANKING : SAMPLED_FOR_GROUPING);
+    IncidentPair *pairs =
+        NEW(IncidentPair, samples * SAMPLED_NEIGHBOURS + SAMPLED_MEMBERS * SAMPLED_MEMBERS);
+    Keyed *by_time = incidents_by_time(pool);
+    int count = sample_neighbours(pool, by_time, samples,
+                                  model->falloffs[APART_IN_SPACE].scale / 100, pairs);
 
     if (isnan(model->links))
-        learn_from_near_repeats(pool, pairs, count, model);
+        learn_from_near_repeats(pool, by_time, pairs, count, model);
+    host_free(by_time);
     measure_crowding(pool, model);
     count = keep_probable_pairs(pool, model, pairs, count);
     count += pair_members(members, member_count, pairs + count);

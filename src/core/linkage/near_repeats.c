@@ -6,15 +6,18 @@
  */
 #include "core/linkage/near_repeats.h"
 
-#include "core/geometry/random.h"
 #include "core/host/host.h"
 #include "core/linkage/crowding.h"
 
 enum
 {
     SHAPES = 3, /* for each separation; the first is the default */
-    COUNTS = 10
+    COUNTS = 10,
+    PAIRS_A_BAND = 2000
 };
+
+/* Its multiples fill the range from 0 to 1 most evenly. */
+#define GOLDEN_SHARE 0.6180339887498949
 
 #define MOST_LIKENESS 100.0 /* so that one odd pair does not decide a mean */
 
@@ -37,26 +40,45 @@ typedef struct
     double log_likelihoods[SHAPES][SHAPES][COUNTS]; /* by shape in space, then in time */
 } NearRepeatFit;
 
-static void measure_chance(NearRepeatFit *fit, int draws)
+/* Adds the pairs that are from `first_lag` up to `end_lag` steps apart in the order of time. */
+static void add_lags(NearRepeatFit *fit, const Keyed *order, int dated, int first_lag, int end_lag)
 {
-    Random random = random_stream(0, 0);
-    int dated = 0;
+    double lags = end_lag - first_lag;
+    double pairs = lags * (dated - (first_lag + end_lag - 1) / 2.0);
+    int draws = (int)lesser(dated - first_lag, PAIRS_A_BAND);
+    double weight = pairs / draws / (dated * (dated - 1.0) / 2);
 
     for (int i = 0; i < draws; i++)
     {
-        int one = random_below(&random, fit->pool->count);
-        int other = random_below(&random, fit->pool->count);
-        double days = incident_separation(fit->pool, APART_IN_TIME, one, other);
+        int lag = first_lag + (int)(lags * fmod((i + 0.5) * GOLDEN_SHARE, 1));
+        int one = (int)((i + 0.5) * (dated - lag) / draws);
+        double days = incident_separation(fit->pool, APART_IN_TIME, (int)order[one].index,
+                                          (int)order[one + lag].index);
 
-        host_tick_at((size_t)i);
-        if (one == other || isnan(days))
-            continue;
-        dated++;
         for (int shape = 0; shape < SHAPES; shape++)
-            fit->by_chance[shape] += gauge_at(&fit->gauges[APART_IN_TIME][shape], days);
+            fit->by_chance[shape] += weight * gauge_at(&fit->gauges[APART_IN_TIME][shape], days);
     }
+}
+
+/*
+ * An error of 1% here moves the number of links by far more, so random pairs will not do. Pairs
+ * with a like number of incidents between them have like gaps, and each such band is sampled
+ * evenly.
+ */
+static void measure_chance(NearRepeatFit *fit, const Keyed *order)
+{
+    int dated = fit->pool->count;
+
+    while (dated > 0 && isinf(order[dated - 1].key))
+        dated--;
     for (int shape = 0; shape < SHAPES; shape++)
-        fit->by_chance[shape] = dated > 0 ? fit->by_chance[shape] / dated : 1;
+        fit->by_chance[shape] = dated > 1 ? 0 : 1;
+    for (int first_lag = 1, end_lag = 0; first_lag < dated; first_lag = end_lag)
+    {
+        end_lag = (int)lesser(first_lag + 1 + first_lag / 4.0, dated);
+        add_lags(fit, order, dated, first_lag, end_lag);
+        host_tick();
+    }
 }
 
 /* One incident's few dozen pairs, whose product cannot overflow. */
@@ -115,8 +137,8 @@ static void take_best(const NearRepeatFit *fit, LinkModel *model)
     }
 }
 
-void learn_from_near_repeats(const Pool *pool, const IncidentPair *pairs, int count,
-                             LinkModel *model)
+void learn_from_near_repeats(const Pool *pool, const Keyed *by_time, const IncidentPair *pairs,
+                             int count, LinkModel *model)
 {
     NearRepeatFit *fit = NEW_ZEROED(NearRepeatFit, 1);
 
@@ -131,7 +153,7 @@ void learn_from_near_repeats(const Pool *pool, const IncidentPair *pairs, int co
             falloff->scale *= shape > 0 ? model->falloffs[separation].scale : 1;
             fit->gauges[separation][shape] = crowding_gauge(&pool->ground, separation, falloff);
         }
-    measure_chance(fit, 2 * count);
+    measure_chance(fit, by_time);
     for (int first = 0, end = 0; first < count; first = end)
     {
         while (end < count && pairs[end].one == pairs[first].one)

@@ -10,7 +10,7 @@
  * Sets `links`, and may widen the default falloffs. `pairs` are neighbours on the ground, and those
  * with the same first incident stand together.
  */
-void learn_from_near_repeats(const Pool *pool, const IncidentPair *pairs, int count,
-                             LinkModel *model);
+void learn_from_near_repeats(const Pool *pool, const Keyed *by_time, const IncidentPair *pairs,
+                             int count, LinkModel *model);
 
 #endif

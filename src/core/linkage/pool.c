@@ -2,7 +2,6 @@
 
 #include "core/geometry/random.h"
 #include "core/host/host.h"
-#include "core/host/sort.h"
 
 /* Of the von Mises kernel on a cycle: a deviation of about 2.4 hours, or 0.7 days. */
 #define CYCLE_CONCENTRATION 3.0
@@ -182,4 +181,24 @@ KdPoint incident_point(const Pool *pool, Separation separation, int incident)
     return separation == APART_IN_SPACE
                ? pool->ground.points[incident]
                : (KdPoint){{window_middle(pool->incidents[incident].window), 0, 0}, incident};
+}
+
+Keyed *incidents_by_time(const Pool *pool)
+{
+    Keyed *order = NEW(Keyed, pool->count);
+
+    for (int pass = 0; pass < 2; pass++)
+    {
+        for (size_t i = 0; i < (size_t)pool->count; i++)
+        {
+            size_t incident = pass == 0 ? i : order[i].index;
+            TimeWindow window = pool->incidents[incident].window;
+            double key = pass == 0 ? window_length(window) : window_middle(window);
+
+            order[i] = (Keyed){window_is_known(window) ? key : (double)INFINITY, incident};
+            host_tick_at(i);
+        }
+        sort_keyed(order, (size_t)pool->count);
+    }
+    return order;
 }

@@ -6,6 +6,7 @@
 
 #include "core/geometry/events.h"
 #include "core/geometry/kd_tree.h"
+#include "core/host/sort.h"
 #include "core/linkage/link_model.h"
 #include "core/linkage/traits.h"
 
@@ -65,5 +66,8 @@ double incident_separation(const Pool *pool, Separation separation, int one, int
 
 /* An incident as a point of `ground`, or with its middle day on the first axis. */
 KdPoint incident_point(const Pool *pool, Separation separation, int incident);
+
+/* An order that no SRID changes, but for ties. The undated come last, with an infinite key. */
+Keyed *incidents_by_time(const Pool *pool);
 
 #endif

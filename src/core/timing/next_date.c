@@ -1,5 +1,6 @@
 #include "core/timing/next_date.h"
 
+#include "core/geometry/copies.h"
 #include "core/host/host.h"
 #include "core/host/sort.h"
 
@@ -112,8 +113,28 @@ static void collect_gaps(const DatedEvents *dated, const Keyed *times, GapModel 
             (zeros + PRIOR_GAPS * PRIOR_SAME_DAY) / (model->gaps + zeros + PRIOR_GAPS);
 }
 
-bool fit_gaps(const DatedEvents *dated, GapModel *model)
+/* A row that was given twice is no second event on the same day. */
+static DatedEvents without_copies(const DatedEvents *given)
 {
+    const Events *events = given->events;
+    int *originals = find_originals(events, NULL);
+    DatedEvents kept = {events, NEW(DatedEvent, given->count), 0};
+
+    for (int i = 0; i < given->count; i++)
+    {
+        if (!originals || &events->items[originals[given->items[i].event - events->items]] ==
+                              given->items[i].event)
+            kept.items[kept.count++] = given->items[i];
+        host_tick_at((size_t)i);
+    }
+    host_free(originals);
+    return kept;
+}
+
+bool fit_gaps(const DatedEvents *given, GapModel *model)
+{
+    DatedEvents distinct = without_copies(given);
+    const DatedEvents *dated = &distinct;
     double gaps[RECENT_GAPS] = {USUAL_GAP};
 
     if (dated->count < 2)

@@ -39,7 +39,7 @@ typedef struct
 } DateWindow;
 
 /* False below two dated events. */
-bool fit_gaps(const DatedEvents *dated, GapModel *model);
+bool fit_gaps(const DatedEvents *given, GapModel *model);
 
 /*
  * The shortest window that holds the next event with the probability `level`, given that there was
