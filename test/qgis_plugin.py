@@ -2,12 +2,12 @@
 
 import functools
 import json
+import shutil
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
-import pytest
 from qgis import utils
 from qgis.analysis import QgsNativeAlgorithms
 from qgis.core import (
@@ -102,11 +102,13 @@ def rows_of(layer, *fields):
 
 def qgis_process(algorithm, **parameters):
     """The results and the log of a run from the command line."""
+    program = Path(shutil.which("qgis_process"))
+    # Debian 12's launcher passes an option that its own program, beside it, does not know.
+    if program.with_suffix(".bin").exists():
+        program = program.with_suffix(".bin")
     done = subprocess.run(
-        ["qgis_process", "run", algorithm, "--json", "--",
+        [program, "run", algorithm, "--json", "--",
          *(f"{name}={value}" for name, value in parameters.items())],
         capture_output=True, text=True, stdin=subprocess.DEVNULL)
-    if "Command --noversioncheck not known" in done.stderr:
-        pytest.skip("Debian 12's qgis_process launcher passes an option that the program refuses")
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
