@@ -53,9 +53,11 @@ def entry(name: str, forms: list[list[str]]) -> str:
 
 
 def main(page: Path) -> None:
-    forms = json.loads(subprocess.check_output(["psql", "-XAtc", QUERY]))
-    entries = [entry(name, list(own)) for name, own in itertools.groupby(forms, lambda f: f[0])]
-    introduction = "\nA value after `=` is the default. Each function's page says what NULL means.\n"
+    forms: list[list[str]] = json.loads(subprocess.check_output(["psql", "-XAtc", QUERY]))
+    entries = [entry(name, [form for form in forms if form[0] == name])
+               for name in sorted({form[0] for form in forms})]
+    introduction = (
+        "\nA value after `=` is the default. Each function's page says what NULL means.\n")
     page.write_text(page.read_text().split(HEADING)[0] + HEADING
                     + "\n".join([introduction, *entries]))
 

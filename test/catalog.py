@@ -9,11 +9,13 @@ PLACES = [(400100, 4500200), (401900, 4500400), (401200, 4501800), (400400, 4501
           (401500, 4501100), (400900, 4500600), (400700, 4501700)]
 EVENTS = points(PLACES, 32618)
 DATED_EVENTS = f"""ARRAY(
-    SELECT geoprof_event(p, 'case ' || i, timestamp '2024-03-01 21:30' + i * i * interval '31 hours',
+    SELECT geoprof_event(p, 'case ' || i,
+                         timestamp '2024-03-01 21:30' + i * i * interval '31 hours',
                          traits => jsonb_build_object('entry', mod(i, 2), 'taken', ARRAY['cash']))
     FROM unnest({EVENTS}) WITH ORDINALITY AS e(p, i))"""
 NAMED_PLACES = f"""ARRAY(
-    SELECT geoprof_place(p, i / 2, 'Address ' || i, traits => jsonb_build_object('entry', mod(i, 3)))
+    SELECT geoprof_place(p, i / 2, 'Address ' || i,
+                         traits => jsonb_build_object('entry', mod(i, 3)))
     FROM unnest({EVENTS}) WITH ORDINALITY AS e(p, i))"""
 POINT = "ST_Point(401000, 4501000, 32618)"
 SURFACE = f"geoprof_surface({EVENTS}, cells => 400)"

@@ -7,8 +7,6 @@
 #include "pg/common/rows.h"
 #include "pg/common/zone_arguments.h"
 
-#define DEFAULT_LEVEL 0.05
-
 /* False if leaving an event out leaves nothing to profile. */
 static bool plan_jackknife(FunctionCallInfo fcinfo, ModelRequest *request, Fit *fit, Map *map)
 {
@@ -45,7 +43,8 @@ SQL_FUNCTION(geoprof_jackknife)
 SQL_FUNCTION(geoprof_stability)
 {
     Rule rule = arg_rule(fcinfo, RULE_AREA);
-    ZoneChoice zone = {rule, arg_number(fcinfo, "level", DEFAULT_LEVEL, 0, highest_level(rule))};
+    ZoneChoice zone = {
+        rule, arg_number(fcinfo, "level", default_levels(rule).values[0], 0, highest_level(rule))};
     ModelRequest request;
     Fit fit;
     Map map;

@@ -3,6 +3,7 @@
 #include "core/host/host.h"
 #include "core/readers/zones.h"
 #include "core/studies/sensitivity.h"
+#include "core/timing/dated_events.h"
 #include "pg/common/arguments.h"
 #include "pg/common/geometry.h"
 #include "pg/common/model_reader.h"
@@ -63,6 +64,8 @@ SQL_FUNCTION(geoprof_sensitivity)
         options.anchor = &anchor;
     if (!profile_plan(events, request.model.settings, &request.grid, &plan))
         return rows_result(&rows);
+    if (options.from_event > 0)
+        request.events.items = events_by_time(events);
     sensitivity_fit_plan(events, &request.grid, &options, &plan);
 
     const Trial *trials = sensitivity_trials(events, &plan, &options, &count);

@@ -30,11 +30,11 @@ def speed(db):
             ST_Point(395000 + 30000 * random(), 4495000 + 30000 * random(), 32618), i, 'No. ' || i))
         FROM generate_series(1, 100000) AS i""")
     for kind, surface in MODELS.items():
-        report(f"geoprof_suspects, 100,000 addresses, {kind}", query_time(db, f"""
-            SELECT count(*) FROM series, people,
-                 geoprof_suspects(events, places, '{{"kind": "{kind}"}}')""", 9),
-            "geoprof_rank", query_time(
-                db, f"SELECT count(*) FROM series, people, geoprof_rank({surface}, places)", 9), 1)
+        calls = (f"""geoprof_suspects(events, places, '{{"kind": "{kind}"}}')""",
+                 f"geoprof_rank({surface}, places)")
+        ours, rank = (query_time(db, f"SELECT count(*) FROM series, people, {call}", 9)
+                      for call in calls)
+        report(f"geoprof_suspects, 100,000 addresses, {kind}", ours, "geoprof_rank", rank, 1)
 
 
 def accuracy(db, city, suffix, others, sites, gap):

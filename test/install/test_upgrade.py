@@ -1,7 +1,7 @@
 """ALTER EXTENSION geoprof UPDATE leaves a database equal to one that began at the new version.
 
-Each test makes a throwaway next release by the steps in docs/contributing.md, and upgrades to it from
-the current version and from every release whose script is kept in test/releases."""
+Each test makes a throwaway next release by the steps in docs/contributing.md, and upgrades to it
+from the current version and from every release whose script is kept in test/releases."""
 
 import shutil
 

@@ -84,6 +84,13 @@ def test_every_form_gives_the_same_result(db, function):
             db, function, LONLAT)
 
 
+def test_a_dated_series_grows_in_order_of_time(db):
+    query = "SELECT events, error_distance FROM geoprof_sensitivity({}, from_event => 3)"
+    assert db.rows(query.format(EVENTS)) == db.rows(query.format(f"""ARRAY(
+        SELECT geoprof_event(p, i, date '2024-01-01' + i::int)
+        FROM unnest({EVENTS}) WITH ORDINALITY AS e(p, i) ORDER BY i DESC)"""))
+
+
 def test_ranked_places_have_their_labels(db):
     assert db.rows(f"""SELECT ordinal, id, label FROM geoprof_rank({SURFACE}, ARRAY[
         geoprof_place(ST_Translate({POINT}, 9e4, 0), 7, 'far'), NULL,
@@ -105,7 +112,8 @@ def test_aggregates_of_events_keep_weights_and_ids_in_a_parallel_plan(own_db):
     own_db.execute("""
         CREATE TABLE many AS
         SELECT geoprof_event(CASE i WHEN 19000 THEN ST_Point(0, 0, 32618)
-                                    ELSE ST_Point(4e5 + mod(i * i, 5003), 45e5 + mod(i, 4001), 32618)
+                                    ELSE ST_Point(4e5 + mod(i * i, 5003), 45e5 + mod(i, 4001),
+                                                  32618)
                              END, nullif(i, 5), weight => mod(i, 3)) AS e
         FROM generate_series(1, 20000) AS i;
         SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0;

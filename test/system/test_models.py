@@ -80,8 +80,9 @@ def test_a_probability_model_scores_a_density_per_square_metre(db, kind):
     assert db.value(f"""
         SELECT sum(geoprof_score_at(e, ST_Point(r * cos(a), r * sin(a)), model => %s) * r * r)
                * 0.2 * pi() / 12
-        FROM (SELECT {series()} OFFSET 0) AS s(e), generate_series(0, 50) i, exp(3 + 0.2 * i::float8) r,
-             generate_series(0, 23) j, LATERAL (SELECT (j + i / 2.0) * pi() / 12) AS turn(a)""",
+        FROM (SELECT {series()} OFFSET 0) AS s(e), generate_series(0, 50) i,
+             exp(3 + 0.2 * i::float8) r, generate_series(0, 23) j,
+             LATERAL (SELECT (j + i / 2.0) * pi() / 12) AS turn(a)""",
                     json.dumps({"kind": kind})) == pytest.approx(1, abs=0.06)
 
 
@@ -93,7 +94,6 @@ def test_what_is_too_thin_without_an_event_has_no_influence_to_show(db):
 
 @pytest.mark.parametrize("text", ["NULL", """'{"kind": "bayes"}'"""])
 def test_empty_ground_does_not_make_a_series_look_steady(db, text):
-    own, wide = (db.value(f"""
-        SELECT avg(overlap) FROM geoprof_jackknife({series()}, model => {text}, area => {area})""")
-        for area in ("NULL", "ST_Expand(ST_Point(0, 0), 15000)"))
+    query = f"SELECT avg(overlap) FROM geoprof_jackknife({series()}, model => {text}, area => %s)"
+    own, wide = (db.value(query % area) for area in ("NULL", "ST_Expand(ST_Point(0, 0), 15000)"))
     assert wide == pytest.approx(own, abs=0.07)

@@ -17,7 +17,8 @@ def events_of(db, times, places=None, weights=None):
     return db.connection.cursor().mogrify(
         """ARRAY(SELECT geoprof_event(ST_Point(x, y), i, occurred, until, coalesce(weight, 1))
                  FROM unnest(%s::float8[], %s::float8[], %s::timestamp[], %s::timestamp[],
-                             %s::float8[]) WITH ORDINALITY AS e(x, y, occurred, until, weight, i))""",
+                             %s::float8[])
+                      WITH ORDINALITY AS e(x, y, occurred, until, weight, i))""",
         (*np.transpose(places).tolist(), *map(list, zip(*times)), weights)).decode()
 
 
@@ -34,7 +35,9 @@ def mixed_times(random, count, days=40):
     def one(kind):
         unit = 1440 if kind > 1 else 30
         start = MONDAY + timedelta(minutes=unit * int(random.integers(days * 1440 // unit)))
-        return start, start + timedelta(minutes=unit * int(random.integers(9))) if kind % 2 else None
+        if kind % 2:
+            return start, start + timedelta(minutes=unit * int(random.integers(9)))
+        return start, None
     return [one(kind) for kind in random.integers(4, size=count)]
 
 
@@ -163,7 +166,8 @@ def test_knox_counts_equal_those_over_all_pairs(db, kinds):
     places = 50.0 * random.integers(20, size=(1100, 2))
     places[:300], places[300:600] = (500, 500), (500, 600)
     times = {"mixed": mixed_times(random, 1100),
-             "dates": [(MONDAY + timedelta(int(day)), None) for day in random.integers(40, size=1100)],
+             "dates": [(MONDAY + timedelta(int(day)), None)
+                       for day in random.integers(40, size=1100)],
              "instants": [(MONDAY + timedelta(int(step) / 4, minutes=7), None)
                           for step in random.integers(160, size=1100)]}[kinds]
     metres, days, upper = [0, 100, 250], [0, 1.5, 7], np.triu_indices(1100, 1)
@@ -177,7 +181,8 @@ def test_knox_counts_equal_those_over_all_pairs(db, kinds):
     assert [row.expected for row in rows] == pytest.approx(
         [np.sum(across == i) * np.mean(apart == j) for i, j in cells])
     backward = events_of(db, times[::-1], places[::-1])
-    assert db.rows(f"SELECT * FROM geoprof_near_repeat({backward}, %s, %s, 9)", metres, days) == rows
+    assert rows == db.rows(f"SELECT * FROM geoprof_near_repeat({backward}, %s, %s, 9)",
+                           metres, days)
 
 
 def test_a_weight_counts_as_repeats(db):
@@ -199,5 +204,6 @@ def test_knox_rejects_shuffled_times_once_in_twenty_and_finds_near_repeats(db):
                   FROM generate_series(1, 100)) AS s(x, y, day), generate_series(1, 3)),
             '{300}', '{14}', 199, seed)"""
     db.execute("SELECT setseed(0.25)")
-    assert np.mean(np.array(db.column(query, 1000, 200, 0)) <= 0.05) == pytest.approx(0.047, abs=0.02)
+    rejected = np.array(db.column(query, 1000, 200, 0)) <= 0.05
+    assert rejected.mean() == pytest.approx(0.047, abs=0.02)
     assert db.column(query, 3, 5, 200) == [1 / 200] * 3

@@ -28,6 +28,27 @@ DatedEvents dated_events(const Events *events)
     return dated;
 }
 
+Event *events_by_time(const Events *events)
+{
+    DatedEvents dated = dated_events(events);
+
+    if (dated.count < events->count)
+        return events->items;
+
+    Keyed *order = NEW(Keyed, dated.count);
+    Event *items = NEW(Event, dated.count);
+
+    for (int i = 0; i < dated.count; i++)
+        order[i] = (Keyed){window_close(dated.items[i].window), (size_t)i};
+    sort_keyed(order, (size_t)dated.count);
+    for (int i = 0; i < dated.count; i++)
+    {
+        items[i] = events->items[order[i].index];
+        host_tick_at((size_t)i);
+    }
+    return items;
+}
+
 void remark_on_undated(const DatedEvents *dated)
 {
     const Events *events = dated->events;

@@ -26,6 +26,9 @@ typedef struct
 /* Fails on a reversed time. */
 DatedEvents dated_events(const Events *events);
 
+/* The events in the order in which their windows close, if all are dated; otherwise as given. */
+Event *events_by_time(const Events *events);
+
 /* Raises a notice if any event was left out for having no time. */
 void remark_on_undated(const DatedEvents *dated);
 
