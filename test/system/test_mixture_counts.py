@@ -193,7 +193,7 @@ def test_counts_at_irregular_traps_have_one_source(db, sigma):
 
 @pytest.mark.parametrize("repeats, homes", [
     ("one address", 0), ("one address", 400), ("one address", 5000), ("every address", 0),
-    ("every address", 5000)])
+    ("every address", 200), ("every address", 400), ("every address", 5000)])
 def test_repeats_at_addresses_do_not_multiply_sources(db, repeats, homes):
     for seed in range(5):
         random = np.random.default_rng(seed)

@@ -16,6 +16,14 @@
 #define LEAST_CORRELATION 0.4
 #define LEAST_STANDARD_ERRORS 3
 
+/*
+ * A site with this many events is busy. A place is beside it within this share of the sites'
+ * spacing, which no two points of a lattice are. Few busy traps have an empty one beside them.
+ */
+#define BUSY_COUNT 4
+#define BESIDE_SHARE 0.9
+#define LEAST_ABRUPT_SHARE 0.2
+
 enum
 {
     NEAR_SITES = 4,
@@ -23,7 +31,9 @@ enum
     LEAST_LATTICE_SITES = 5,
     LEAST_COUNT_LEVELS = 5,
     LEAST_SINGLE_SITES = 10,
-    MOST_LONE_TRAPS = 500
+    MOST_LONE_TRAPS = 500,
+    LEAST_SITES_FOR_ABRUPT = 10,
+    LEAST_ABRUPT_SITES = 3
 };
 
 /* Each site's nearest other sites. */
@@ -136,7 +146,9 @@ static bool counts_are_smooth(const Events *events, const NearSites *near)
                           greater(LEAST_CORRELATION, LEAST_STANDARD_ERRORS / sqrt(count));
 }
 
-/* A large background whose events are mostly lone ones among empty places is a list of addresses.
+/*
+ * A background is a list of addresses if it is large and its events are mostly lone ones among
+ * empty places, or if many busy sites are abrupt: beside a place that is empty despite its effort.
  */
 static void judge_background(const Events *events, const Background *background, SiteLayout *layout)
 {
@@ -145,6 +157,8 @@ static void judge_background(const Events *events, const Background *background,
     bool *has_events = NEW_ZEROED(bool, background->count);
     double *spacings = NEW(double, events->site_count);
     int lone = 0;
+    int busy = 0;
+    int abrupt = 0;
 
     for (int i = 0; i < events->site_count; i++)
         has_events[background->place_of_site[i]] = true;
@@ -153,16 +167,32 @@ static void judge_background(const Events *events, const Background *background,
         Neighbour found[NEAR_PLACES];
         int count = neighbours_nearest(index, events->sites[i].at, background->place_of_site[i],
                                        NEAR_PLACES, found);
+        double rate =
+            events->sites[i].weight / background->places[background->place_of_site[i]].weight;
         bool accompanied = false;
+        bool beside_empty = false;
 
         for (int rank = 0; rank < count; rank++)
-            accompanied |= has_events[found[rank].item];
+        {
+            int place = found[rank].item;
+
+            accompanied |= has_events[place];
+            beside_empty |= !has_events[place] &&
+                            found[rank].distance < BESIDE_SHARE * layout->site_spacing &&
+                            rate * background->places[place].weight > BUSY_COUNT - 0.5;
+        }
         lone += !accompanied;
+        busy += events->sites[i].weight >= BUSY_COUNT;
+        abrupt += events->sites[i].weight >= BUSY_COUNT && beside_empty;
         spacings[i] = count > 0 ? found[0].distance : 0;
         host_tick_at((size_t)i << 4);
     }
     layout->place_spacing = select_median(spacings, (size_t)events->site_count);
-    if (background->count <= MOST_LONE_TRAPS || 2 * lone <= events->site_count)
+
+    bool repeats = events->site_count >= LEAST_SITES_FOR_ABRUPT &&
+                   abrupt >= greater(LEAST_ABRUPT_SITES, LEAST_ABRUPT_SHARE * busy);
+
+    if (!repeats && (background->count <= MOST_LONE_TRAPS || 2 * lone <= events->site_count))
         layout->kind = LAYOUT_TRAPS;
     host_free(spacings);
     host_free(has_events);
