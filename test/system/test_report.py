@@ -172,6 +172,29 @@ def test_random_sites_along_a_shore_seldom_pass_for_a_pattern(db):
     assert sum(spacing_stands_out(seed, land) for seed in range(30)) <= 5
 
 
+@pytest.mark.parametrize("left", [401000, 409000])
+def test_an_area_that_leaves_out_many_sites_does_not_confine_random_series(db, left):
+    east = f"ST_MakeEnvelope({left}, 4400000, 500000, 4600000, 32618)"
+    whole, cut = (report(db, f"{CASE}, area => {area}") for area in ("NULL", east))
+    spacing = [re.findall(r"p = ([\d.]+)\)", words(panel(page, "chance")))[-1]
+               for page in (whole, cut)]
+    assert float(spacing[1]) == approx(float(spacing[0]), abs=0.1)
+    assert "within the given area" not in words(panel(cut, "chance"))
+
+
+def test_a_weak_profile_is_not_called_steady(db):
+    repeated = points([(0, 0), (900, 0), (0, 700)] * 8)
+    assert "steady" not in words(panel(report(db, repeated), "sure")).lower()
+
+
+def test_a_mixture_is_not_fitted_again_and_again_to_a_large_background(db):
+    town = points(np.random.default_rng(6).normal(0, 1500, (3000, 2)) + XY.mean(0), 32618)
+    page = report(db, f"{CASE}, background => {town}, model => '{MODELS[2]}'")
+    for name in "growth", "influence", "sensitivity":
+        assert "Left out" in words(panel(page, name))
+    assert "could have been recorded" in words(panel(page, "chance"))
+
+
 def test_random_series_are_drawn_from_a_background(db):
     chance = words(panel(report(db, f"{CASE}, {BACKGROUND}"), "chance"))
     runs = re.search(r"(\d+) random series", chance)[1]

@@ -165,7 +165,7 @@ static void answer_when(Markup *page, const Report *report)
 
     begin_answer(page, "when", "When next");
     if (times->dated == 0)
-        markup_add(page, "Not known</p><p>The events were supplied without dates.");
+        markup_add(page, "Not known</p><p>No event has both a date and a location.");
     else if (!times->has_next)
         markup_add(page, "Too few dates to tell</p><p>The last event was on %s.",
                    date_words(times->span.end).text);
@@ -211,13 +211,14 @@ static void describe_chance(Markup *page, const Robustness *robustness)
         markup_add(page, "Random sites could give such a pattern. ");
 }
 
-static const char *last_word(const Robustness *robustness)
+static const char *last_word(const CaseFile *file)
 {
+    const Robustness *robustness = &file->robustness;
     bool disputed = false;
 
     for (int i = 0; i < robustness->variant_count; i++)
         disputed |= robustness->variants[i].influence.overlap < FAIRLY_STEADY;
-    if (robustness->influence_count == 0 ||
+    if (file->request->events->site_count < ENOUGH_SITES || robustness->influence_count == 0 ||
         robustness->influences[0].influence.overlap < FAIRLY_STEADY)
         return "Trust the wider zones, not the best place.";
     return disputed ? "Other assumptions pick other ground, so keep to the wider zones."
@@ -247,7 +248,7 @@ static void answer_how_sure(Markup *page, const Report *report)
                    percent_words(worst->influence.overlap).text);
     }
     describe_chance(page, robustness);
-    markup_add(page, "%s</p></div>", last_word(robustness));
+    markup_add(page, "%s</p></div>", last_word(report->file));
 }
 
 /* "Event 7 is", "Events 7 and 9 are" or "Events 7, 9, 12 and 4 more are". */

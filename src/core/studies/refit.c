@@ -79,7 +79,7 @@ double refit_cost(const Fit *fit, const Grid *grid)
     if (plan)
         return 3 * profile_cost(fit->events, METRIC_EUCLIDEAN, grid);
     if (model_background(fit->model))
-        return 3e7 + 8e5 * sites + 2e3 * model_background(fit->model)->count;
+        return 3e7 + 8e5 * sites + 5e4 * model_background(fit->model)->count;
     if (fitted_mixture(fit))
         return (isnan(mixture_options(fit->model)->sigma) ? 1.05e6 : 5e5) * sites *
                    (1 + sites / 300) +

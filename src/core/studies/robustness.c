@@ -1,6 +1,7 @@
 #include "core/studies/robustness.h"
 
 #include "core/geometry/neighbours.h"
+#include "core/geometry/region.h"
 #include "core/models/profile.h"
 #include "core/readers/outline.h"
 #include "core/readers/places.h"
@@ -15,6 +16,9 @@
 #define CHANCE_BUDGET 2.2e8
 #define LEAST_RUNS_BUDGET 3.6e8 /* the shortest test is worth more than its share */
 #define USUAL_EVENTS 30.0
+
+/* An area that leaves out more of the sites is not the ground where events can happen. */
+#define MOST_SHARE_OUTSIDE 0.1
 
 enum
 {
@@ -242,8 +246,10 @@ static const Shape *ground_among_sites(const Events *events, const Shape *area)
                  (1 + 2 * margin) * size.y / GROUND_SIDE,
                  GROUND_SIDE,
                  GROUND_SIDE};
+    int first = 0;
 
-    if (!area || !(size.x > 0 && size.y > 0) || events_polar_span(events) > 0)
+    if (!area || !(size.x > 0 && size.y > 0) || events_polar_span(events) > 0 ||
+        count_sites_outside(events, area, &first) > MOST_SHARE_OUTSIDE * events->site_count)
         return NULL;
 
     uint8_t *inside = grid_cover(&grid, area);
