@@ -141,6 +141,16 @@ def test_events_in_the_wrong_town_leave_the_search_alone(db, model, far):
     assert all(f"element {11 + i}" in notice for i in range(len(far)))
 
 
+@pytest.mark.parametrize("model", ["geoprof_bayes", "geoprof_mixture"])
+def test_a_wrong_town_leaves_a_wide_real_series_alone(db, real_data, model):
+    rows = read_csv("ridgway.csv")
+    sites = [(lon, lat) for kind, lon, lat in rows if kind == "last seen"]
+    clean, dirty = (db.value(f"""SELECT search_area FROM geoprof_evaluate(
+        {model}({points(sites + far, 4326)}), ST_Point(-122.2913, 47.4052, 4326))""")
+        for far in ([], [(-121.4913, 47.8052)]))
+    assert dirty == pytest.approx(clean, rel=0.2)
+
+
 def test_a_far_event_still_counts(db):
     usual = spiral(10, 250)
     places = np.vstack([usual, HOME + (30000, 0)])

@@ -145,5 +145,13 @@ Map density_map_for_cell(const Events *events, const GridOptions *options, Box a
 
     Grid grid = grid_plan(&events->frame, options, area, 2 * cell);
 
+    /* The middle is put on a corner, so that a slightly wider area has the very same cells. */
+    if (!options->area && !sizes_cells(options) && fabs(grid_cell_size(&grid) / cell - 1) < 1e-6)
+    {
+        Point middle = box_middle(area);
+
+        grid.left += remainder(middle.x - grid.left, grid.cell_width);
+        grid.top += remainder(middle.y - grid.top, grid.cell_height);
+    }
     return grid_map(&grid, options);
 }

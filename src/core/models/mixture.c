@@ -220,8 +220,9 @@ bool mixture_fit(const Events *events, const MixtureOptions *options, Mixture *m
                   MAX_MIXTURE_SITES);
     *mixture = (Mixture){.events = events, .frame = centered_frame(&usual)};
 
-    double reach = PRIOR_BREADTH * greater(farthest_site(&usual, &mixture->frame),
-                                           isnan(options->sigma) ? 0 : 2 * options->sigma);
+    /* A far site among the sampled ones would widen the prior, and with it sigma. */
+    double reach = greater(farthest_site(&usual, &mixture->frame),
+                           isnan(options->sigma) ? 0 : 2 * PRIOR_BREADTH * options->sigma);
     SampledSites sampled = sampled_sites(events, options->background, &mixture->frame, reach);
 
     if (!draw_sources(mixture, &sampled.near, options->background ? &sampled.background : NULL,
