@@ -145,9 +145,8 @@ def test_events_in_the_wrong_town_leave_the_search_alone(db, model, far):
 def test_a_wrong_town_leaves_a_wide_real_series_alone(db, real_data, model):
     rows = read_csv("ridgway.csv")
     sites = [(lon, lat) for kind, lon, lat in rows if kind == "last seen"]
-    clean, dirty = (db.value(f"""SELECT search_area FROM geoprof_evaluate(
-        {model}({points(sites + far, 4326)}), ST_Point(-122.2913, 47.4052, 4326))""")
-        for far in ([], [(-121.4913, 47.8052)]))
+    clean, dirty = (search_area(db, model, points(sites + far, 4326), (-122.2913, 47.4052), 4326)
+                    for far in ([], [(-121.4913, 47.8052)]))
     assert dirty == pytest.approx(clean, rel=0.2)
 
 
