@@ -26,3 +26,15 @@ void weigh_halves(double to_half[2][NODES][NODES])
             to_half[1][node][to] = node_weight(node, (node_places[to] + 1) / 2);
         }
 }
+
+void weigh_folded(double at, double weights[NODES])
+{
+    for (int node = 0, mirror = NODES - 1; node < mirror; node++, mirror--)
+    {
+        double own = node_weight(node, at);
+        double mirrored = node_weight(mirror, at);
+
+        weights[node] = (own + mirrored) / 2;
+        weights[mirror] = (own - mirrored) / 2;
+    }
+}

@@ -25,15 +25,14 @@ CellWeights *cell_weights_new(void)
     for (int level = 1; level <= KINK_TOP_LEVEL; level++)
         for (int cell = 0, side = LEAF_CELLS << level; cell < side; cell++)
         {
-            double *fine = weights->fine[level - 1][cell];
-            float *mirrored = weights->mirrored[level - 1][cell];
+            double at = (2 * cell + 1.0) / side - 1;
+            double folded[NODES];
 
+            weigh_folded(at, folded);
             for (int node = 0; node < NODES; node++)
-                fine[node] = node_weight(node, (2 * cell + 1.0) / side - 1);
-            for (int node = 0, other = NODES - 1; node < other; node++, other--)
             {
-                mirrored[node] = (float)((fine[node] + fine[other]) / 2);
-                mirrored[other] = (float)((fine[node] - fine[other]) / 2);
+                weights->fine[level - 1][cell][node] = node_weight(node, at);
+                weights->folded[level - 1][cell][node] = (float)folded[node];
             }
         }
     return weights;
@@ -97,6 +96,14 @@ KERNEL void measure_rows(const KinkRuns *runs, int source, int side, RowGeometry
     rows->leaves = rows->middle[0] < (float)side || rows->middle[side - 1] < (float)side;
 }
 
+KERNEL void note_at(double *restrict note, double level, double factor,
+                    const float *restrict values)
+{
+#pragma GCC unroll 1
+    for (int node = 0; node < NODES; node++)
+        note[node] += level + factor * (double)values[node];
+}
+
 /* Adds level + factor * values[row] to each row's notes, at the first cell past `sign` half widths.
  */
 KERNEL void note_crossings(double *restrict notes, const RowGeometry *rows, const float *halves,
@@ -112,13 +119,7 @@ KERNEL void note_crossings(double *restrict notes, const RowGeometry *rows, cons
         places[j] = (j * (side + 1) + (int)(column < (float)side ? column : (float)side)) * NODES;
     }
     for (int j = 0; j < side; j++)
-    {
-        double *restrict at = notes + places[j];
-
-#pragma GCC unroll 1
-        for (int node = 0; node < NODES; node++)
-            at[node] += level + factor * (double)values[j * NODES + node];
-    }
+        note_at(notes + places[j], level, factor, values + j * NODES);
 }
 
 /* Within `radius` of the source, its formula is level + factor * values more than beyond. */
@@ -145,41 +146,15 @@ KERNEL void note_circle(const KinkRuns *runs, const RowGeometry *rows, double ra
         note_crossings(runs->notes, rows, halves, 1, -level, -factor, values, side);
 }
 
-/* From the tile's 8 rows of nodes to its rows of cells. Mirrored rows share half of the work. */
+/* From the tile's 8 rows of nodes to its rows of cells. */
 KERNEL void spread_over_rows(const KinkRuns *runs, const float *restrict nodes, int side,
                              float *restrict values)
 {
-    const NodeRow *weights = runs->weights->mirrored[runs->level - 1];
-    NodeRow folded[NODES];
+    const NodeRow *weights = runs->weights->folded[runs->level - 1];
+    _Alignas(64) float folded[NODES * NODES];
 
-    for (int m = 0; m < NODES / 2; m++)
-#pragma GCC unroll 1
-        for (int node = 0; node < NODES; node++)
-        {
-            folded[m][node] = nodes[m * NODES + node] + nodes[(NODES - 1 - m) * NODES + node];
-            folded[NODES - 1 - m][node] =
-                nodes[m * NODES + node] - nodes[(NODES - 1 - m) * NODES + node];
-        }
-    for (int j = 0; j < side / 2; j++)
-    {
-        float *restrict upper = values + j * NODES;
-        float *restrict lower = values + (side - 1 - j) * NODES;
-
-#pragma GCC unroll 1
-        for (int node = 0; node < NODES; node++)
-        {
-            float even = weights[j][0] * folded[0][node];
-            float odd = weights[j][NODES - 1] * folded[NODES - 1][node];
-
-            for (int m = 1; m < NODES / 2; m++)
-            {
-                even += weights[j][m] * folded[m][node];
-                odd += weights[j][NODES - 1 - m] * folded[NODES - 1 - m][node];
-            }
-            upper[node] = even + odd;
-            lower[node] = even - odd;
-        }
-    }
+    FOLD_NODE_ROWS(nodes, folded);
+    UNFOLD_ROWS(float, weights, folded, side, NODES, false, values);
 }
 
 KERNEL void note_table(KinkRuns *runs, const RowGeometry *rows, const QuickTerm *term,
@@ -187,15 +162,21 @@ KERNEL void note_table(KinkRuns *runs, const RowGeometry *rows, const QuickTerm 
 {
     const TableSpan *spans = runs->curve->spans;
     int last = term->last_span + (term->reach.high > 1);
-    const TableSpan *first = &spans[rows->enters ? last : term->first_span];
+    const TableSpan *inner = &spans[term->first_span];
+    const TableSpan *outer = &spans[last];
     double gain = (double)term->gain;
     _Alignas(64) float values[KINK_SIDE * NODES];
 
     for (int i = 0; i < NODES * NODES; i++)
-        runs->first_sums[i] += gain * (first->level + first->slope * (double)distances[i]);
-    if (last > term->first_span)
-        spread_over_rows(runs, distances, side, values);
-    for (const TableSpan *span = &spans[term->first_span]; span < &spans[last]; span++)
+        runs->first_sums[i] += gain * (outer->level + outer->slope * (double)distances[i]);
+    if (inner == outer)
+        return;
+    spread_over_rows(runs, distances, side, values);
+    /* From the very values that are taken off again, so that their rounding cancels. */
+    for (int j = 0; !rows->enters && j < side; j++)
+        note_at(runs->notes + j * (side + 1) * NODES, gain * (inner->level - outer->level),
+                gain * (inner->slope - outer->slope), values + j * NODES);
+    for (const TableSpan *span = inner; span < outer; span++)
         note_circle(runs, rows, span[1].start, gain * (span[0].level - span[1].level),
                     gain * (span[0].slope - span[1].slope), values, side);
 }

@@ -26,8 +26,7 @@ enum
 typedef struct
 {
     double fine[KINK_TOP_LEVEL][KINK_SIDE][NODES];
-    float mirrored[KINK_TOP_LEVEL][KINK_SIDE]
-                  [NODES]; /* for sums, then differences, of node pairs */
+    float folded[KINK_TOP_LEVEL][KINK_SIDE][NODES];
 } CellWeights;
 
 typedef struct

@@ -85,7 +85,6 @@ static QuickCurve quick_table(const double *distances, const double *values, int
     double end = distances[knots - 1];
     TableSpan *spans = NEW(TableSpan, knots + 1);
     int count = 0;
-    bool has_dips = false;
 
     if (distances[0] > 0)
         spans[count++] = (TableSpan){0, values[0], values[0], 0, 0};
@@ -99,11 +98,8 @@ static QuickCurve quick_table(const double *distances, const double *values, int
     }
     spans[count] = (TableSpan){1, values[knots - 1], 0, 0, 0};
     for (int span = 1; span < count; span++)
-    {
         spans[span].bends = spans[span - 1].bends + fabs(spans[span].slope - spans[span - 1].slope);
-        has_dips |= spans[span - 1].slope <= 0 && spans[span].slope > 0;
-    }
-    return (QuickCurve){.unit = end, .spans = spans, .span_count = count, .has_dips = has_dips};
+    return (QuickCurve){.unit = end, .spans = spans, .span_count = count};
 }
 
 static QuickCurve quick_kind(const Curve *curve)

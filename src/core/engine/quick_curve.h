@@ -49,7 +49,6 @@ typedef struct
     /* A table, or a linear curve, from distance 0. The last entry only marks its end, at 1. */
     TableSpan *spans;
     int span_count;
-    bool has_dips; /* it rises again after a fall */
 } QuickCurve;
 
 /* One source at one tile. */
@@ -57,6 +56,7 @@ typedef struct
 {
     Range reach;
     float gain;
+    bool in_reach; /* within the curve's own */
     /* Only for a table. */
     int first_span, last_span;
     double steepness;
@@ -66,9 +66,11 @@ typedef struct
 /* The caller frees `spans`. */
 QuickCurve quick_curve(const Curve *curve, double cell_size);
 
-/* Finds the spans that a term reaches. Returns the table's least value there; 0 if they are many.
+/*
+ * Finds the spans that a term reaches, and its steepness beside values of at least `spare`. Returns
+ * the table's least value there, or 0 if the spans are too many to look at.
  */
-KERNEL double survey_table(const QuickCurve *curve, QuickTerm *term)
+KERNEL double survey_table(const QuickCurve *curve, double spare, QuickTerm *term)
 {
     const TableSpan *spans = curve->spans;
     double far = lesser(term->reach.high, 1);
@@ -87,12 +89,23 @@ KERNEL double survey_table(const QuickCurve *curve, QuickTerm *term)
     if (last - first > MOST_QUICK_KNOTS || last < first)
         return 0;
 
-    double least = lesser(spans[first].level + spans[first].slope * term->reach.low,
-                          spans[last].level + spans[last].slope * far);
+    /* A value is the last span's line plus the bends on the way in, and errs with all of them. */
+    double slopes = fabs(spans[last].slope) + spans[last].bends;
+    double outer = spans[last].level + spans[last].slope * far;
+    double least = outer;
 
-    term->steepness = (fabs(spans[first].slope) + (spans[last].bends - spans[first].bends)) * far;
-    for (int span = first + 1; curve->has_dips && span <= last; span++)
-        least = lesser(least, spans[span].value);
+    term->steepness = 0;
+    for (int span = last; span >= first; span--)
+    {
+        double near = greater(spans[span].start, term->reach.low);
+        double inner = spans[span].level + spans[span].slope * near;
+
+        term->steepness = greater(term->steepness, (slopes - spans[span].bends) * far /
+                                                       greater(lesser(inner, outer), spare));
+        least = lesser(least, inner);
+        outer = inner;
+        far = near;
+    }
     return least;
 }
 
@@ -110,14 +123,11 @@ KERNEL bool quick_term(const QuickCurve *curve, Range reach, double weight, doub
         return false;
     if (curve->spans)
     {
-        double least = survey_table(curve, term);
-        double gain = weight * curve->gain;
-
-        term->steepness *= gain / greater(least * gain, even_part);
+        survey_table(curve, even_part / (weight * curve->gain), term);
         return term->steepness < MOST_STEEPNESS;
     }
-    return (term->reach.low >= curve->reach.low && term->reach.high < curve->reach.high) ||
-           (log_share < -2 && even_part > QUICK_LEAST_SUM * weight * curve->gain);
+    term->in_reach = term->reach.low >= curve->reach.low && term->reach.high < curve->reach.high;
+    return term->in_reach || (log_share < -2 && even_part > QUICK_LEAST_SUM * weight * curve->gain);
 }
 
 /* Whether a float cannot tell on which side of a cliff some place is. */
@@ -130,14 +140,15 @@ KERNEL bool quick_on_edge(const QuickTerm *term, int count, const float *squares
     return close;
 }
 
-/* The change of slope at the start of a span: 0 past the term's last span. */
+/* The change of slope at the start of a span: 0 up to the term's first span. */
 KERNEL float bend_at(const QuickCurve *curve, const QuickTerm *term, int span, float *start)
 {
     const TableSpan *spans = curve->spans;
 
-    *start = span > term->last_span ? 0 : (float)spans[span].start;
-    return span > term->last_span ? 0
-                                  : term->gain * (float)(spans[span].slope - spans[span - 1].slope);
+    *start = span <= term->first_span ? 0 : (float)spans[span].start;
+    return span <= term->first_span
+               ? 0
+               : term->gain * (float)(spans[span].slope - spans[span - 1].slope);
 }
 
 KERNEL float positive_part(float x)
@@ -149,22 +160,22 @@ KERNEL float positive_part(float x)
 KERNEL void add_table(const QuickCurve *curve, const QuickTerm *term, int count,
                       float *restrict values, float *restrict sums)
 {
-    float level = term->gain * (float)curve->spans[term->first_span].level;
-    float slope = term->gain * (float)curve->spans[term->first_span].slope;
+    float level = term->gain * (float)curve->spans[term->last_span].level;
+    float slope = term->gain * (float)curve->spans[term->last_span].slope;
 
-    for (int span = term->first_span; span == term->first_span || span < term->last_span; span += 2)
+    for (int span = term->last_span; span == term->last_span || span > term->first_span; span -= 2)
     {
         float starts[2];
-        float bends[2] = {bend_at(curve, term, span + 1, &starts[0]),
-                          bend_at(curve, term, span + 2, &starts[1])};
-        bool first = span == term->first_span;
+        float bends[2] = {bend_at(curve, term, span, &starts[0]),
+                          bend_at(curve, term, span - 1, &starts[1])};
+        bool first = span == term->last_span;
 
         for (int i = 0; i < count; i++)
         {
             float distance = first ? values[i] = sqrtf(values[i]) : values[i];
             float value = (first ? level + slope * distance : 0) +
-                          bends[0] * positive_part(distance - starts[0]) +
-                          bends[1] * positive_part(distance - starts[1]);
+                          bends[0] * positive_part(starts[0] - distance) +
+                          bends[1] * positive_part(starts[1] - distance);
 
             sums[i] += distance < 1 ? value : 0;
         }
@@ -276,9 +287,14 @@ KERNEL void quick_add(const QuickCurve *curve, const QuickTerm *terms, int count
         const float *logs = values[i];
         float gain = terms[i].gain;
 
-        for (int place = 0; place < places; place++)
-            total[place] +=
-                gain * quick_exp2(logs[place] > QUICK_LEAST_LOG2 ? logs[place] : QUICK_LEAST_LOG2);
+        if (terms[i].in_reach)
+            for (int place = 0; place < places; place++)
+                total[place] += gain * quick_exp2(logs[place]);
+        else
+            for (int place = 0; place < places; place++)
+                total[place] +=
+                    gain *
+                    quick_exp2(logs[place] > QUICK_LEAST_LOG2 ? logs[place] : QUICK_LEAST_LOG2);
     }
     for (int place = 0; place < places; place++)
         sums[place] += (double)total[place];

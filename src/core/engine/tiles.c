@@ -15,189 +15,18 @@
  * keeps a lower bound on its cells' sums. A term that is a small share of that may err by more of
  * itself, and one that is a negligible share is left out.
  */
-#include "core/engine/kink_runs.h"
-#include "core/engine/tile_distances.h"
+#include "core/engine/tile_interpolation.h"
+#include "core/engine/tile_survey.h"
 #include "core/host/parallel.h"
-
-/* Sources that together hold less than 1e-8 of a sum are left out. */
-#define LOG_NEGLIGIBLE (-18.4)
 
 enum
 {
-    SURVEYED = 64, /* sources whose distances from a tile are worked out together */
-    SAMPLED = 32,  /* sources that bound the sums of a table */
-    BATCH = 16     /* sources summed in single precision before they join a double sum */
+    BATCH = 16 /* sources summed in single precision before they join a double sum */
 };
 
-typedef struct
-{
-    const Field *field;
-    Surface *surface;
-    Tiling tiling;
-    QuickCurve quick;
-    CellWeights *cell_weights; /* NULL unless kinks are summed along rows */
-    bool earth;
-    double strictness;
-    double *log_weights; /* only for a curve that falls so fast that far sources do not count */
-    double end;          /* the distance beyond which a source adds nothing */
-} TileJob;
-
-typedef struct
-{
-    _Alignas(64) double sums[NODES * NODES];
-    int level, column, row;
-    const int *sources; /* those not yet in `sums` */
-    int count;
-    double least_sum;  /* no cell's sum is less */
-    double *kink_room; /* for KinkRuns' notes, and then for the cells of a tile of KINK_SIDE */
-    double *kink_sums; /* NULL, or what kinked sources add to the tile's cells, in that room */
-} Tile;
-
-/* Some of a tile's sources. Distances bound those to any place in the tile, over the width. */
-typedef struct
-{
-    const int *sources;
-    int count;
-    double near[SURVEYED], far[SURVEYED];
-    double widths[SURVEYED];
-    double log_shares[SURVEYED]; /* the most that as many such sources as the tile has could hold */
-} Survey;
-
-KERNEL void survey_distances(const TileJob *job, const Tile *tile, int first,
-                             Survey *restrict survey)
-{
-    const Frame *frame = &job->surface->grid.frame;
-    const TileAxis *row = &job->tiling.rows.tiles[tile->level][tile->row];
-    TilePlace middle = {job->tiling.columns.tiles[tile->level][tile->column].middle, row->middle};
-    double radius = row->half_side * (M_SQRT2 + fabs(frame->skew));
-    int count = tile->count - first < SURVEYED ? tile->count - first : SURVEYED;
-
-    survey->sources = tile->sources + first;
-    survey->count = count;
-    squares_to_place(frame, job->tiling.sources, survey->sources, count, middle, survey->far);
-    for (int i = 0; i < count; i++)
-    {
-        double distance = sqrt(survey->far[i]);
-
-        survey->near[i] = greater(distance - radius, 0);
-        survey->far[i] = lesser(distance + radius, 1e150);
-        survey->widths[i] = 1;
-        survey->log_shares[i] = 0;
-    }
-    for (int i = 0; job->field->widths && i < count; i++)
-    {
-        survey->widths[i] = job->field->widths[survey->sources[i]];
-        survey->near[i] /= survey->widths[i];
-        survey->far[i] /= survey->widths[i];
-    }
-    if (first % (8 * SURVEYED) == 7 * SURVEYED)
-        host_tick();
-}
-
-KERNEL double least_of_nodes(const Tile *tile)
-{
-    double least[NODES];
-
-    memcpy(least, tile->sums, sizeof least);
-    for (int row = 1; row < NODES; row++)
-#pragma GCC unroll 1
-        for (int i = 0; i < NODES; i++)
-            least[i] = lesser(least[i], tile->sums[row * NODES + i]);
-    for (int i = 1; i < NODES; i++)
-        least[0] = lesser(least[0], least[i]);
-    return least[0];
-}
-
-/* Any of the terms bound the sum. */
-KERNEL double least_of_table(const TileJob *job, const Tile *tile)
-{
-    int sources[SAMPLED];
-    Tile sample = {
-        .level = tile->level, .column = tile->column, .row = tile->row, .sources = sources};
-    double least = 0;
-    Survey survey;
-
-    for (int i = 0; i < tile->count; i += tile->count / SAMPLED + 1)
-        sources[sample.count++] = tile->sources[i];
-    survey_distances(job, &sample, 0, &survey);
-    for (int i = 0; i < sample.count; i++)
-    {
-        QuickTerm term = {
-            .reach = {survey.near[i] * job->quick.per_unit, survey.far[i] * job->quick.per_unit}};
-
-        if (term.reach.high < 1)
-            least += job->field->sources[sources[i]].weight * survey_table(&job->quick, &term);
-    }
-    return least * job->quick.gain;
-}
-
-/* A curve with one peak is least at an end of a range. A smooth sum dips little between nodes. */
-KERNEL void raise_least_sum(const TileJob *job, Tile *tile)
-{
-    double least = least_of_nodes(tile) / 2;
-    Survey survey;
-
-    if (job->quick.spans && job->quick.unit > 0 && tile->level > 0)
-        least += least_of_table(job, tile);
-    for (int first = 0; job->log_weights && first < tile->count; first += SURVEYED)
-    {
-        survey_distances(job, tile, first, &survey);
-        curve_apply(&job->field->curve, true, survey.near, (size_t)survey.count);
-        curve_apply(&job->field->curve, true, survey.far, (size_t)survey.count);
-        for (int i = 0; i < survey.count; i++)
-            survey.far[i] = vector_exp(lesser(lesser(survey.near[i], survey.far[i]), 700));
-        for (int i = 0; i < survey.count; i++)
-            least += job->field->sources[survey.sources[i]].weight * survey.far[i];
-    }
-    tile->least_sum = greater(tile->least_sum, least);
-}
-
-KERNEL void survey_shares(const TileJob *job, const Tile *tile, Survey *survey)
-{
-    const Curve *curve = &job->field->curve;
-    double log_part = vector_log(tile->least_sum, false) - vector_log(tile->count, false);
-
-    for (int i = 0; i < survey->count; i++)
-        survey->log_shares[i] = clamped(curve->peak, survey->near[i], survey->far[i]);
-    curve_apply(curve, true, survey->log_shares, (size_t)survey->count);
-    for (int i = 0; i < survey->count; i++)
-        survey->log_shares[i] += job->log_weights[survey->sources[i]] - log_part;
-}
-
-/* Under 1 for each source that can be interpolated across the tile. */
-KERNEL void survey_coarseness(const TileJob *job, const Tile *tile, const Survey *survey,
-                              double *restrict coarseness)
-{
-    const Field *field = job->field;
-    double half_side = job->tiling.rows.tiles[tile->level][tile->row].half_side;
-    double factor = half_side * job->strictness;
-    /* Distance is a cone at the source's antipode too. */
-    double farthest = job->earth ? M_PI * job->surface->grid.frame.radius - 4 * half_side : 1e300;
-
-    curve_roughnesses(&field->curve, field->logarithms, survey->near, survey->far, survey->count,
-                      coarseness);
-    for (int i = 0; field->widths && i < survey->count; i++)
-        coarseness[i] /= survey->widths[i];
-    for (int i = 0; i < survey->count; i++)
-        coarseness[i] = survey->far[i] * survey->widths[i] > farthest ? (double)INFINITY
-                                                                      : coarseness[i] * factor;
-    /* The error grows with the eighth power of the coarseness. */
-    for (int i = 0; job->log_weights && i < survey->count; i++)
-        coarseness[i] *= vector_exp(clamped(survey->log_shares[i], LOG_NEGLIGIBLE, 0) / NODES);
-}
-
-KERNEL bool survey_quick_term(const TileJob *job, const Tile *tile, const Survey *survey, int i,
-                              QuickTerm *term)
-{
-    return !(job->earth && survey->far[i] * survey->widths[i] > SHORT_ARC_METRES) &&
-           quick_term(&job->quick, (Range){survey->near[i], survey->far[i]},
-                      job->field->sources[survey->sources[i]].weight, survey->log_shares[i],
-                      tile->least_sum / tile->count, term);
-}
-
 /* Each step is done for the whole batch, which keeps more of the processor busy than one chain. */
-KERNEL void add_batch(const TileJob *job, const Tile *tile, const Survey *survey, const int *chosen,
-                      int count, TilePlaces lattice, int side, double *restrict sums)
+KERNEL void add_batch(const TileJob *job, const TileSurvey *survey, const int *chosen, int count,
+                      TilePlaces lattice, int side, double *restrict sums)
 {
     const Field *field = job->field;
     const Frame *frame = &job->surface->grid.frame;
@@ -214,7 +43,7 @@ KERNEL void add_batch(const TileJob *job, const Tile *tile, const Survey *survey
         Range reach = {survey->near[chosen[i]], survey->far[chosen[i]]};
 
         chords_from(frame, job->tiling.sources[source], lattice, side, &chords);
-        if (survey_quick_term(job, tile, survey, chosen[i], &terms[quick]))
+        if (survey_quick_term(job, survey, chosen[i], &terms[quick]))
         {
             quick_squares(frame, &chords, job->quick.unit * width, side, values[quick]);
             if (!quick_on_edge(&terms[quick], places, values[quick]))
@@ -229,11 +58,11 @@ KERNEL void add_batch(const TileJob *job, const Tile *tile, const Survey *survey
     quick_add(&job->quick, terms, quick, places, values, sums);
 }
 
-KERNEL void add_chosen(const TileJob *job, const Tile *tile, const Survey *survey,
-                       const int *chosen, int count, TilePlaces lattice, int side, double *sums)
+KERNEL void add_chosen(const TileJob *job, const TileSurvey *survey, const int *chosen, int count,
+                       TilePlaces lattice, int side, double *sums)
 {
     for (int first = 0; first < count; first += BATCH)
-        add_batch(job, tile, survey, chosen + first, count - first < BATCH ? count - first : BATCH,
+        add_batch(job, survey, chosen + first, count - first < BATCH ? count - first : BATCH,
                   lattice, side, sums);
 }
 
@@ -247,7 +76,7 @@ KERNEL TilePlaces leaf_cells(const Tiling *tiling, const Tile *tile)
 }
 
 /* Takes out of `rough` the sources that can be summed along rows. Returns how many are left. */
-KERNEL int note_kinks(const TileJob *job, const Tile *tile, const Survey *survey, int *rough,
+KERNEL int note_kinks(const TileJob *job, const Tile *tile, const TileSurvey *survey, int *rough,
                       int count, KinkRuns *runs)
 {
     double half_side = job->tiling.rows.tiles[tile->level][tile->row].half_side;
@@ -258,7 +87,7 @@ KERNEL int note_kinks(const TileJob *job, const Tile *tile, const Survey *survey
         int source = survey->sources[rough[i]];
         QuickTerm term;
 
-        if (survey_quick_term(job, tile, survey, rough[i], &term) &&
+        if (survey_quick_term(job, survey, rough[i], &term) &&
             has_only_kinks(&job->quick, &term, half_side * job->quick.per_unit) &&
             kink_runs_can_place(runs, source))
             kink_runs_note(runs, source, &term);
@@ -291,9 +120,11 @@ KERNEL void sum_kinks(const TileJob *job, Tile *tile, const KinkRuns *runs)
     tile->least_sum = greater(tile->least_sum, least[0]);
 }
 
-/* Moves the smooth sources into the tile's sums. The others go to `left`, or to a leaf's `cells`.
+/*
+ * Moves the smooth sources into the tile's sums. The others are listed in `left`, or for a leaf
+ * summed in its `cells`. Returns whether there were any to set the cells.
  */
-KERNEL void absorb_sources(const TileJob *job, Tile *tile, int *left, double *cells)
+KERNEL bool absorb_sources(const TileJob *job, Tile *tile, int *left, double *cells)
 {
     const TileAxis *column = &job->tiling.columns.tiles[tile->level][tile->column];
     const TileAxis *row = &job->tiling.rows.tiles[tile->level][tile->row];
@@ -304,8 +135,9 @@ KERNEL void absorb_sources(const TileJob *job, Tile *tile, int *left, double *ce
     KinkRuns runs = {job->field,        &job->surface->grid, &job->tiling, &job->quick,
                      job->cell_weights, tile->kink_room,     first_sums,   tile->level,
                      tile->column,      tile->row,           false};
+    bool cells_set = false;
     int left_count = 0;
-    Survey survey;
+    TileSurvey survey;
 
     if (tile->count > 0 && (job->log_weights || job->quick.spans))
         raise_least_sum(job, tile);
@@ -330,12 +162,17 @@ KERNEL void absorb_sources(const TileJob *job, Tile *tile, int *left, double *ce
             smooth_count += counts & (coarseness[i] < 1);
             rough_count += counts & !(coarseness[i] < 1);
         }
-        add_chosen(job, tile, &survey, smooth, smooth_count, nodes, NODES, tile->sums);
+        add_chosen(job, &survey, smooth, smooth_count, nodes, NODES, tile->sums);
         if (by_rows)
             rough_count = note_kinks(job, tile, &survey, rough, rough_count, &runs);
+        if (cells && rough_count > 0 && !cells_set)
+        {
+            memset(cells, 0, sizeof *cells * LEAF_CELLS * LEAF_CELLS);
+            cells_set = true;
+        }
         if (cells)
-            add_chosen(job, tile, &survey, rough, rough_count, leaf_cells(&job->tiling, tile),
-                       LEAF_CELLS, cells);
+            add_chosen(job, &survey, rough, rough_count, leaf_cells(&job->tiling, tile), LEAF_CELLS,
+                       cells);
         else
             for (int i = 0; i < rough_count; i++)
                 left[left_count++] = survey.sources[rough[i]];
@@ -344,33 +181,7 @@ KERNEL void absorb_sources(const TileJob *job, Tile *tile, int *left, double *ce
         sum_kinks(job, tile, &runs);
     tile->sources = left;
     tile->count = left_count;
-}
-
-/* One row of a matrix product. The left factor's entries are `stride` apart. */
-KERNEL void multiply_row(const double *restrict left, int stride, const double *restrict right,
-                         int side, double *restrict product)
-{
-#pragma GCC unroll 1
-    for (int i = 0; i < side; i++)
-    {
-        double sum = 0;
-
-        for (int node = 0; node < NODES; node++)
-            sum += left[node * stride] * right[node * side + i];
-        product[i] = sum;
-    }
-}
-
-/* to[j][i] = sum of down[m][j] * from[m][n] * across[n][i], for `side` by `side` results. */
-KERNEL void interpolate(const double *restrict from, const double *restrict down,
-                        const double *restrict across, int side, double *restrict to)
-{
-    _Alignas(64) double rows[NODES * LEAF_CELLS];
-
-    for (int m = 0; m < NODES; m++)
-        multiply_row(from + m * NODES, 1, across, side, rows + m * side);
-    for (int j = 0; j < side; j++)
-        multiply_row(down + j, side, rows, side, to + j * side);
+    return cells_set;
 }
 
 KERNEL void store_row(Surface *surface, size_t cell, const double *restrict sums, int count)
@@ -391,19 +202,12 @@ KERNEL void fill_leaf(const TileJob *job, Tile *tile)
     const Grid *grid = &job->surface->grid;
     int column = tile->column * LEAF_CELLS;
     int row = tile->row * LEAF_CELLS;
-    bool has_sources = tile->count > 0;
-    _Alignas(64) double rough_sums[LEAF_CELLS * LEAF_CELLS];
     _Alignas(64) double sums[LEAF_CELLS * LEAF_CELLS];
 
-    if (has_sources)
-    {
-        memset(rough_sums, 0, sizeof rough_sums);
-        absorb_sources(job, tile, NULL, rough_sums);
-    }
-    interpolate(tile->sums, (const double *)tiling->to_cells, (const double *)tiling->to_cells,
-                LEAF_CELLS, sums);
-    for (int cell = 0; has_sources && cell < LEAF_CELLS * LEAF_CELLS; cell++)
-        sums[cell] += rough_sums[cell];
+    if (tile->count > 0 && absorb_sources(job, tile, NULL, sums))
+        interpolate_cells(tiling, tile->sums, true, sums);
+    else
+        interpolate_cells(tiling, tile->sums, false, sums);
     for (int j = 0; tile->kink_sums && j < LEAF_CELLS; j++)
         for (int i = 0; i < LEAF_CELLS; i++)
             sums[j * LEAF_CELLS + i] += tile->kink_sums[j * KINK_SIDE + i];
@@ -450,8 +254,7 @@ KERNEL void tile_kernel(const TileJob *job, Tile *tile, int *spare)
         if (part.column >= tiling->columns.tile_counts[part.level] ||
             part.row >= tiling->rows.tile_counts[part.level])
             continue;
-        interpolate(tile->sums, (const double *)tiling->to_half[quarter / 2],
-                    (const double *)tiling->to_half[quarter % 2], NODES, part.sums);
+        interpolate_quarter(tiling, tile->sums, quarter, part.sums);
         fill_tile(job, &part, spare + tile->count);
     }
 }

@@ -110,6 +110,8 @@ void tiling_build(Tiling *tiling, const Field *field, const Grid *grid)
         host_tick_at((size_t)i);
     }
     weigh_halves(tiling->to_half);
+    for (int row = 0; row < LEAF_CELLS / 2; row++)
+        weigh_folded((2 * row + 1.0) / LEAF_CELLS - 1, tiling->to_folded_rows[row]);
     for (int node = 0; node < NODES; node++)
         for (int cell = 0; cell < LEAF_CELLS; cell++)
             tiling->to_cells[node][cell] = node_weight(node, (2 * cell + 1.0) / LEAF_CELLS - 1);

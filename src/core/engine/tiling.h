@@ -50,6 +50,7 @@ typedef struct
      */
     double to_half[2][NODES][NODES];
     double to_cells[NODES][LEAF_CELLS];
+    double to_folded_rows[LEAF_CELLS / 2][NODES];
 } Tiling;
 
 void tiling_build(Tiling *tiling, const Field *field, const Grid *grid);

@@ -31,6 +31,7 @@ enum
 {
     SAMPLE_SITES = 128,
     MOST_COPIES = 4, /* more make a crowd */
+    TALL_RATIO = 16, /* of height to width, past which a search along x meets too many sites */
     MOST_LAYERS = 4,
     MOST_TRIALS = 12,
     MANY_CLOSE_SITES = 16
@@ -44,20 +45,60 @@ typedef struct
     int within;
 } Surroundings;
 
-/* Sites are sorted by x, so the search stops where x alone is farther than the best so far. */
-static Surroundings surroundings_of(const Events *events, int site, double tolerance)
+/* The sites in order along the series, and where the sampled ones stand in that order. */
+typedef struct
 {
-    const Site *sites = events->sites;
+    Keyed *by_y; /* NULL for their own order, by x */
+    size_t count;
+    int places[SAMPLE_SITES];
+} SiteSample;
+
+static SiteSample sample_sites(const Events *events, bool tall)
+{
+    int count = events->site_count;
+    SiteSample sample = {.count = count < SAMPLE_SITES ? (size_t)count : SAMPLE_SITES};
+
+    for (size_t i = 0; i < sample.count; i++)
+        sample.places[i] = (int)((2 * i + 1) * (size_t)count / (2 * sample.count));
+    if (!tall)
+        return sample;
+
+    int *ranks = NEW(int, count);
+
+    sample.by_y = NEW(Keyed, count);
+    for (size_t i = 0; i < (size_t)count; i++)
+    {
+        sample.by_y[i] = (Keyed){events->sites[i].at.y, i};
+        host_tick_at(i);
+    }
+    sort_keyed(sample.by_y, (size_t)count);
+    for (int i = 0; i < count; i++)
+    {
+        ranks[sample.by_y[i].index] = i;
+        host_tick_at((size_t)i);
+    }
+    for (size_t i = 0; i < sample.count; i++)
+        sample.places[i] = ranks[sample.places[i]];
+    host_free(ranks);
+    return sample;
+}
+
+/* The search stops where the way along the order alone is farther than the best so far. */
+static Surroundings surroundings_of(const Events *events, const Keyed *by_y, int place,
+                                    double tolerance)
+{
+    Point from = events->sites[by_y ? by_y[place].index : (size_t)place].at;
     Surroundings found = {INFINITY, INFINITY, 0};
 
     for (int step = -1; step <= 1; step += 2)
-        for (int i = site + step; i >= 0 && i < events->site_count; i += step)
+        for (int i = place + step; i >= 0 && i < events->site_count; i += step)
         {
-            double across = (sites[i].at.x - sites[site].at.x) * events->frame.x_metres;
-            double up = (sites[i].at.y - sites[site].at.y) * events->frame.y_metres;
+            Point at = events->sites[by_y ? by_y[i].index : (size_t)i].at;
+            double across = (at.x - from.x) * events->frame.x_metres;
+            double up = (at.y - from.y) * events->frame.y_metres;
             double square = across * across + up * up;
 
-            if (across * across >= found.beyond)
+            if ((by_y ? up * up : across * across) >= found.beyond)
                 break;
             found.nearest = lesser(found.nearest, square);
             if (square <= tolerance * tolerance)
@@ -77,10 +118,11 @@ static double spacing_share(size_t close, size_t sample)
 }
 
 /* The most that the pairs within `tolerance` justify; `*usual_gap` is their median distance. */
-static double justified_tolerance(const Events *events, double tolerance, double *usual_gap)
+static double justified_tolerance(const Events *events, const SiteSample *sampled, double tolerance,
+                                  double *usual_gap)
 {
     int count = events->site_count;
-    size_t sample = count < SAMPLE_SITES ? (size_t)count : SAMPLE_SITES;
+    size_t sample = sampled->count;
     double spacings[SAMPLE_SITES];
     double gaps[SAMPLE_SITES];
     size_t close = 0;
@@ -88,8 +130,7 @@ static double justified_tolerance(const Events *events, double tolerance, double
 
     for (size_t i = 0; i < sample; i++)
     {
-        Surroundings around =
-            surroundings_of(events, (int)((2 * i + 1) * (size_t)count / (2 * sample)), tolerance);
+        Surroundings around = surroundings_of(events, sampled->by_y, sampled->places[i], tolerance);
 
         spacings[i] = around.beyond;
         if (around.within == 0)
@@ -118,23 +159,32 @@ static double justified_tolerance(const Events *events, double tolerance, double
 static double merging_tolerance(const Events *events)
 {
     Box box = events->extent;
-    double diagonal = hypot((box.right - box.left) * events->frame.x_metres,
-                            (box.top - box.bottom) * events->frame.y_metres);
+    double width = (box.right - box.left) * events->frame.x_metres;
+    double height = (box.top - box.bottom) * events->frame.y_metres;
+    double diagonal = hypot(width, height);
     double tolerance = lesser(MOST_METRES, SPACING_SHARE * diagonal);
 
     /* A few copies of one address have no spacing to be measured against. */
     if (events->frame.srid != 0 && events->site_count <= MOST_COPIES && diagonal <= CROWD_METRES)
         return 2 * CROWD_METRES;
+
+    SiteSample sample = sample_sites(events, height > TALL_RATIO * width);
+    double merging = 0;
+
     for (int trial = 0; trial < MOST_TRIALS && tolerance > 0; trial++)
     {
         double usual_gap = 0;
-        double justified = justified_tolerance(events, tolerance, &usual_gap);
+        double justified = justified_tolerance(events, &sample, tolerance, &usual_gap);
 
         if (justified >= tolerance)
-            return lesser(tolerance, LAYER_MEDIANS * usual_gap);
+        {
+            merging = lesser(tolerance, LAYER_MEDIANS * usual_gap);
+            break;
+        }
         tolerance = justified;
     }
-    return 0;
+    host_free(sample.by_y);
+    return merging;
 }
 
 typedef struct
