@@ -9,12 +9,13 @@
  *
  * This is the formula itself, only added up in another order. Both families split the cells round a
  * source by the same whole numbers, so each cell is in exactly one of its runs. The one hazard is
- * that taking a large value off again leaves its rounding in cells whose sum is tiny. So a steep
- * curve's runs are cut at fixed blocks instead, and summed from both ends of each block with no
+ * that taking a large value off again leaves its rounding in cells whose sum is tiny. If there are
+ * such cells, runs are cut at fixed blocks instead, and summed from both ends of each block with no
  * subtraction. On a long, thin grid most sources are far from a line, and are grouped
  * (sweep_far.h).
  */
 #include "core/engine/fill_methods.h"
+#include "core/engine/surface_arithmetic.h"
 #include "core/engine/sweep_far.h"
 #include "core/host/parallel.h"
 
@@ -253,6 +254,30 @@ static void sweep_family(LineSweep *sweep, LineFamily family)
                      sweep_plain_bundle, sweep);
 }
 
+static void sweep_families(const Field *field, Surface *surface, Range distances, bool steep)
+{
+    LineSweep sweep = {.field = field, .surface = surface, .distances = distances, .steep = steep};
+
+    sweep.runs = NEW(SourceRuns, field->count);
+    sweep_family(&sweep, field->metric == METRIC_MANHATTAN ? FAMILY_RISING : FAMILY_COLUMNS);
+    sweep_family(&sweep, field->metric == METRIC_MANHATTAN ? FAMILY_FALLING : FAMILY_ROWS);
+    host_free(sweep.runs);
+}
+
+/* Judges by the grid's corners, the middles of its sides, and its centre. */
+static bool sums_seem_above(const Field *field, const Grid *grid, double least)
+{
+    for (int probe = 0; probe < 9; probe++)
+    {
+        Point place = grid_center(grid, probe % 3 * (grid->columns - 1) / 2,
+                                  probe / 3 * (grid->rows - 1) / 2);
+
+        if (!(engine_at(field, &grid->frame, place) > least))
+            return false;
+    }
+    return true;
+}
+
 void fill_by_sweep(const Field *field, Surface *surface)
 {
     Range distances = engine_distances(field, &surface->grid);
@@ -260,11 +285,19 @@ void fill_by_sweep(const Field *field, Surface *surface)
     double most = curve_log_most(&field->curve, distances.low, distances.high);
     bool gentle = field->logarithms ? greater(-least, most) * field_weight(field) < SAFE_LOG_SUM
                                     : most - least < SAFE_LOG_RANGE;
-    LineSweep sweep = {
-        .field = field, .surface = surface, .distances = distances, .steep = !gentle};
 
-    sweep.runs = NEW(SourceRuns, field->count);
-    sweep_family(&sweep, field->metric == METRIC_MANHATTAN ? FAMILY_RISING : FAMILY_COLUMNS);
-    sweep_family(&sweep, field->metric == METRIC_MANHATTAN ? FAMILY_FALLING : FAMILY_ROWS);
-    host_free(sweep.runs);
+    /* Even a steep curve may be subtracted if every cell proves to be near enough to some source.
+     */
+    if (!gentle && !field->logarithms)
+    {
+        double safe_sum = field_weight(field) * exp(most - SAFE_LOG_RANGE);
+
+        if (sums_seem_above(field, &surface->grid, 10 * safe_sum))
+        {
+            sweep_families(field, surface, distances, false);
+            if (surface_range(surface).low > safe_sum)
+                return;
+        }
+    }
+    sweep_families(field, surface, distances, !gentle);
 }
