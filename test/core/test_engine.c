@@ -244,8 +244,9 @@ TEST(wide_rings_and_knots_of_many_events_match_the_formula)
                           {.kind = CURVE_TRUNCATED_EXPONENTIAL,
                            .peak = peak,
                            .scale = peak * between(&random, 0.2, 3)}};
-        Case made = {random_events(&random, &grid, 400, true),
-                     {.curve = curves[seed / 2 % 4], .metric = METRIC_EUCLIDEAN, .map.grid = grid}};
+        Case made = {
+            .events = random_events(&random, &grid, 400, true),
+            .plan = {.curve = curves[seed / 2 % 4], .metric = METRIC_EUCLIDEAN, .map.grid = grid}};
 
         check_case(&made, seed, 1 + grid_cells(&grid) / 500);
     }
@@ -267,6 +268,21 @@ TEST(thin_grids_match_the_formula)
         made.plan.metric = seed / 2 % 2 ? METRIC_MANHATTAN : METRIC_CHEBYSHEV;
         check_case(&made, seed, 1 + grid_cells(grid) / 500);
     }
+}
+
+/* Its faint middle lies between the places by which the sweep guesses that no cell is faint. */
+TEST(a_faint_hollow_among_the_events_is_exact)
+{
+    Point points[9];
+
+    for (int i = 0; i < 9; i++)
+        points[i] = (Point){i % 3 * 50, floor(i / 3.0) * 50};
+
+    Case made = {.events = plain_events(points, 9),
+                 .plan.curve = {.kind = CURVE_EXPONENTIAL, .scale = 1.5}};
+
+    made.plan.map.grid = (Grid){made.events.frame, -0.5, 100.5, 1, 1, 101, 101};
+    CHECK(check_case(&made, 0, 1));
 }
 
 TEST(threads_do_not_change_a_bit)

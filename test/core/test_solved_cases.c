@@ -3,7 +3,7 @@
  */
 #include "harness.h"
 
-#include "core/engine/lattice.h"
+#include "core/engine/binned_density.h"
 #include "core/models/bayes.h"
 #include "core/models/journey_model.h"
 #include "core/studies/backtest.h"

@@ -18,9 +18,9 @@ typedef struct
     bool enters, leaves;      /* rows may enter, and may leave, a circle within the tile */
 } RowGeometry;
 
-CellWeights *cell_weights_new(void)
+KinkWeights *kink_weights_new(void)
 {
-    CellWeights *weights = NEW(CellWeights, 1);
+    KinkWeights *weights = NEW(KinkWeights, 1);
 
     for (int level = 1; level <= KINK_TOP_LEVEL; level++)
         for (int cell = 0, side = LEAF_CELLS << level; cell < side; cell++)

@@ -27,7 +27,7 @@ typedef struct
 {
     double fine[KINK_TOP_LEVEL][KINK_SIDE][NODES];
     float folded[KINK_TOP_LEVEL][KINK_SIDE][NODES];
-} CellWeights;
+} KinkWeights;
 
 typedef struct
 {
@@ -35,7 +35,7 @@ typedef struct
     const Grid *grid;
     const Tiling *tiling;
     const QuickCurve *curve;
-    const CellWeights *weights;
+    const KinkWeights *weights;
     double *notes;      /* room for KINK_NOTES, aligned to a cache line */
     double *first_sums; /* at the tile's nodes, of the formulas that every row starts with */
     int level, column, row;
@@ -44,7 +44,7 @@ typedef struct
 
 #define KINK_NOTES ((size_t)KINK_SIDE * (KINK_SIDE + 1) * NODES)
 
-CellWeights *cell_weights_new(void);
+KinkWeights *kink_weights_new(void);
 
 /* Whether the term has a kink in the tile, and is smooth but for that. `half_side` is in units. */
 KERNEL bool has_only_kinks(const QuickCurve *curve, const QuickTerm *term, double half_side)

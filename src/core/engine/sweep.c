@@ -126,7 +126,8 @@ KERNEL void note_group(const LineBundle *bundle, const FarGroup *group)
     note_runs(bundle, group->member, values, 1);
 }
 
-KERNEL void note_sources(const LineBundle *bundle, const Stretch *stretch, int first, int count)
+KERNEL void note_sources(const LineBundle *bundle, const StripStretch *stretch, int first,
+                         int count)
 {
     const LineSweep *sweep = bundle->sweep;
     const Field *field = sweep->field;
@@ -179,7 +180,7 @@ static LineBundle bundle_at(const LineSweep *sweep, int line)
     return bundle;
 }
 
-KERNEL void bundle_kernel(const LineSweep *sweep, const Stretch *stretch)
+KERNEL void bundle_kernel(const LineSweep *sweep, const StripStretch *stretch)
 {
     LineBundle bundle = bundle_at(sweep, stretch->line);
     int count = stretch->count;
@@ -198,14 +199,14 @@ KERNEL void bundle_kernel(const LineSweep *sweep, const Stretch *stretch)
     host_free(bundle.starts);
 }
 
-VECTOR_FUNCTION(sweep_bundle, bundle_kernel, (const LineSweep *sweep, const Stretch *stretch),
+VECTOR_FUNCTION(sweep_bundle, bundle_kernel, (const LineSweep *sweep, const StripStretch *stretch),
                 (sweep, stretch))
 
 static void sweep_plain_bundle(void *context, int task)
 {
     const LineSweep *sweep = context;
 
-    sweep_bundle(sweep, &(Stretch){.line = task * LANES, .count = sweep->field->count});
+    sweep_bundle(sweep, &(StripStretch){.line = task * LANES, .count = sweep->field->count});
 }
 
 static SourceRuns runs_of(const Grid *grid, LineFamily family, Point at)

@@ -25,7 +25,7 @@ typedef struct
 typedef struct
 {
     const LineSweep *sweep;
-    void (*sweep_one)(const LineSweep *, const Stretch *);
+    void (*sweep_one)(const LineSweep *, const StripStretch *);
     StripSource *sources;
     int top_level, group_count;
     double strictness;
@@ -57,7 +57,7 @@ static StripSource strip_source(const LineSweep *sweep, Point at)
                          greater(place, across - place) + 2};
 }
 
-KERNEL void add_to_groups(const StripJob *job, Stretch *stretch, const int *sources, int count)
+KERNEL void add_to_groups(const StripJob *job, StripStretch *stretch, const int *sources, int count)
 {
     const LineSweep *sweep = job->sweep;
     const Field *field = sweep->field;
@@ -84,7 +84,7 @@ KERNEL void add_to_groups(const StripJob *job, Stretch *stretch, const int *sour
 }
 
 /* Moves the sources that are far and smooth into the groups, and lists the others in `left`. */
-KERNEL void group_kernel(const StripJob *job, Stretch *stretch, int *left)
+KERNEL void group_kernel(const StripJob *job, StripStretch *stretch, int *left)
 {
     const LineSweep *sweep = job->sweep;
     const Field *field = sweep->field;
@@ -131,11 +131,11 @@ KERNEL void group_kernel(const StripJob *job, Stretch *stretch, int *left)
     stretch->count = left_count;
 }
 
-VECTOR_FUNCTION(group_far_sources, group_kernel, (const StripJob *job, Stretch *stretch, int *left),
-                (job, stretch, left))
+VECTOR_FUNCTION(group_far_sources, group_kernel,
+                (const StripJob *job, StripStretch *stretch, int *left), (job, stretch, left))
 
 /* `spare` and the groups have room for each level from here down. */
-static void sweep_stretch(const StripJob *job, Stretch *stretch, int *spare)
+static void sweep_stretch(const StripJob *job, StripStretch *stretch, int *spare)
 {
     group_far_sources(job, stretch, spare);
     if (stretch->level == 0)
@@ -145,7 +145,7 @@ static void sweep_stretch(const StripJob *job, Stretch *stretch, int *spare)
     }
     for (int half = 0; half < 2; half++)
     {
-        Stretch part = *stretch;
+        StripStretch part = *stretch;
 
         part.level--;
         part.line += half * (LANES << part.level);
@@ -170,11 +170,11 @@ static void sweep_top_stretch(void *context, int task)
     const StripJob *job = context;
     int count = job->sweep->field->count;
     int *lists = NEW(int, (size_t)count *(size_t)(job->top_level + 1));
-    Stretch stretch = {.line = task * (LANES << job->top_level),
-                       .level = job->top_level,
-                       .count = count,
-                       .groups = NEW(FarGroup, job->group_count * (job->top_level + 1)),
-                       .group_count = job->group_count};
+    StripStretch stretch = {.line = task * (LANES << job->top_level),
+                            .level = job->top_level,
+                            .count = count,
+                            .groups = NEW(FarGroup, job->group_count * (job->top_level + 1)),
+                            .group_count = job->group_count};
 
     /* Cells are added to, so the task must not be started again for want of a bundle's memory. */
     host_free(NEW(Lanes, 4 * (cells_across(&job->sweep->surface->grid) + LANES + 1)));
@@ -195,7 +195,7 @@ static double vanishing_distance(const Curve *curve, double farthest)
     return end;
 }
 
-void sweep_strip(LineSweep *sweep, void (*sweep_one)(const LineSweep *, const Stretch *))
+void sweep_strip(LineSweep *sweep, void (*sweep_one)(const LineSweep *, const StripStretch *))
 {
     const Field *field = sweep->field;
     const Grid *grid = &sweep->surface->grid;

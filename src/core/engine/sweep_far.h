@@ -27,9 +27,9 @@ typedef struct
     int count;
     FarGroup *groups;
     int group_count;
-} Stretch;
+} StripStretch;
 
-static inline int stretch_source(const Stretch *stretch, int i)
+static inline int stretch_source(const StripStretch *stretch, int i)
 {
     return stretch->sources ? stretch->sources[i] : i;
 }
@@ -38,6 +38,6 @@ static inline int stretch_source(const Stretch *stretch, int i)
 bool is_strip(const LineSweep *sweep);
 
 /* Calls `sweep_one` for each bundle, with far sources grouped and `sweep->to_lanes` set. */
-void sweep_strip(LineSweep *sweep, void (*sweep_one)(const LineSweep *, const Stretch *));
+void sweep_strip(LineSweep *sweep, void (*sweep_one)(const LineSweep *, const StripStretch *));
 
 #endif

@@ -24,7 +24,7 @@ typedef struct
     Surface *surface;
     Tiling tiling;
     QuickCurve quick;
-    CellWeights *cell_weights; /* NULL unless kinks are summed along rows */
+    KinkWeights *kink_weights; /* NULL unless kinks are summed along rows */
     bool earth;
     double strictness;
     double *log_weights; /* only for a curve that falls so fast that far sources do not count */

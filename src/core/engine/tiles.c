@@ -129,11 +129,11 @@ KERNEL bool absorb_sources(const TileJob *job, Tile *tile, int *left, double *ce
     const TileAxis *column = &job->tiling.columns.tiles[tile->level][tile->column];
     const TileAxis *row = &job->tiling.rows.tiles[tile->level][tile->row];
     TilePlaces nodes = {column->u, column->v, row->u, row->v};
-    bool by_rows = !cells && job->cell_weights && tile->level <= KINK_TOP_LEVEL &&
+    bool by_rows = !cells && job->kink_weights && tile->level <= KINK_TOP_LEVEL &&
                    tile->count >= KINK_LEAST_SOURCES;
     double first_sums[NODES * NODES];
     KinkRuns runs = {job->field,        &job->surface->grid, &job->tiling, &job->quick,
-                     job->cell_weights, tile->kink_room,     first_sums,   tile->level,
+                     job->kink_weights, tile->kink_room,     first_sums,   tile->level,
                      tile->column,      tile->row,           false};
     bool cells_set = false;
     int left_count = 0;
@@ -277,7 +277,7 @@ static void fill_top_tile(void *context, int task)
                  .count = count,
                  .least_sum = job->surface->wide ? 1e-307 : 1e-38};
 
-    if (job->cell_weights)
+    if (job->kink_weights)
     {
         double *room = NEW(double, KINK_NOTES + (size_t)KINK_SIDE * KINK_SIDE + NODES);
 
@@ -315,7 +315,7 @@ void fill_by_tiles(const Field *field, Surface *surface)
     if (!field->logarithms && surface->narrow)
         job.quick = quick_curve(&field->curve, grid_cell_size(grid));
     if (job.quick.unit > 0 && !field->widths && field->count >= KINK_LEAST_SOURCES)
-        job.cell_weights = cell_weights_new();
+        job.kink_weights = kink_weights_new();
     tiling_build(&job.tiling, field, grid);
 
     int level = job.tiling.top_level;
@@ -323,7 +323,7 @@ void fill_by_tiles(const Field *field, Surface *surface)
     parallel_for(job.tiling.columns.tile_counts[level] * job.tiling.rows.tile_counts[level],
                  4e3 * field->count + 0.6 * (double)grid_cells(grid), fill_top_tile, &job);
     tiling_free(&job.tiling);
-    host_free(job.cell_weights);
+    host_free(job.kink_weights);
     host_free(job.quick.spans);
     host_free(job.log_weights);
 }

@@ -54,7 +54,7 @@ static double half_side_at(const Grid *grid, double middle, double half)
     return 1.02 * half * longest;
 }
 
-static void build_axis(Axis *axis, const Grid *grid, bool rows, int top_level)
+static void build_axis(TilingAxis *axis, const Grid *grid, bool rows, int top_level)
 {
     int cells = rows ? grid->rows : grid->columns;
     int whole = LEAF_CELLS << LEAST_TOP_LEVEL;
@@ -119,7 +119,7 @@ void tiling_build(Tiling *tiling, const Field *field, const Grid *grid)
 
 void tiling_free(Tiling *tiling)
 {
-    Axis *axes[] = {&tiling->columns, &tiling->rows};
+    TilingAxis *axes[] = {&tiling->columns, &tiling->rows};
 
     host_free(tiling->sources);
     for (int i = 0; i < 2; i++)

@@ -34,7 +34,7 @@ typedef struct
     double *u, *v; /* of the cells, padded to whole tiles of LEAST_TOP_LEVEL */
     TileAxis *tiles[MAX_LEVELS];
     int tile_counts[MAX_LEVELS];
-} Axis;
+} TilingAxis;
 
 typedef struct
 {
@@ -44,7 +44,7 @@ typedef struct
 typedef struct
 {
     int top_level;
-    Axis columns, rows;
+    TilingAxis columns, rows;
     TilePlace *sources;
     /* Interpolation weights, by node: to the nodes of each half of a tile, and to a leaf's cells.
      */

@@ -10,7 +10,7 @@
 #ifndef GEOPROF_HOME_RATIO_H
 #define GEOPROF_HOME_RATIO_H
 
-#include "core/engine/lattice.h"
+#include "core/engine/binned_density.h"
 #include "core/models/journey_decay.h"
 
 enum

@@ -1,4 +1,4 @@
-#include "core/engine/lattice.h"
+#include "core/engine/binned_density.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
  * Gaussian kernel densities on a plane, by binning: the time grows with the points plus the nodes,
  * not with their product. A lattice is as fine as its kernel needs, and is 0 beyond its edge.
  */
-#ifndef GEOPROF_LATTICE_H
-#define GEOPROF_LATTICE_H
+#ifndef GEOPROF_BINNED_DENSITY_H
+#define GEOPROF_BINNED_DENSITY_H
 
 #include "core/engine/engine.h"
 
