@@ -29,6 +29,7 @@ SQL_FUNCTION(geoprof_mixture)
     options.background = arg_background(fcinfo, &request.events);
     if (!model_surface(request.model, &request.events, &request.grid, SCALE_RELATIVE, &surface))
         PG_RETURN_NULL();
+    events_note_apart(&request.events);
     return raster_from_surface(&surface);
 }
 
@@ -44,6 +45,7 @@ SQL_FUNCTION(geoprof_sources)
     options.background = arg_background(fcinfo, &events);
     if (!mixture_fit(&events, &options, &mixture))
         return rows_result(&rows);
+    events_note_apart(&events);
 
     const Attribution *attributions = mixture_sources(&mixture);
 

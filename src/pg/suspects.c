@@ -38,6 +38,7 @@ SQL_FUNCTION(geoprof_suspects)
     if (places.count == 0 || !arg_request(fcinfo, model, &request) ||
         !model_fit(request.model, &request.events, &fit))
         return rows_result(&rows);
+    events_note_apart(&request.events);
 
     AddressBook book = read_addresses(&places, &request.events, &geometries);
 

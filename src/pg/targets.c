@@ -19,6 +19,7 @@ SQL_FUNCTION(geoprof_targets)
 
     if (!arg_events(fcinfo, &events) || !model_fit(model, &events, &forecast))
         return rows_result(&rows);
+    events_note_apart(&events);
     while (cursor_next_place(&places, &events.frame))
         if (cursor_weight(&places) > 0)
             targets_add(&list, &events.frame, &places.shape, places.ordinal, places.weight);

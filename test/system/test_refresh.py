@@ -265,6 +265,7 @@ def test_temporary_target(job):
     ({"source": "SELECT to_json(id) series, geom FROM incidents"}, "22023", "json"),
     ({"source": "SELECT (id, id) series, geom FROM incidents"}, "22023", "record"),
     ({"model": "mnnd($1)"}, "22023", "not a raster"),
+    ({"model": ' {"kind": "bayes"}'}, "22023", "not JSON"),
     ({"model": "geoprof_surface($1)); DROP TABLE incidents; SELECT (1"}, "22023", "one expression"),
     ({"model": "misspelt($1)"}, "42883", "misspelt"),
     ({"rule": "best"}, "22023", "rule"),

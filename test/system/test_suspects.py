@@ -117,6 +117,41 @@ def test_a_failed_geocode_neither_lowers_a_score_nor_loses_a_person(db):
     assert "(id lost)" in db.notices[-1]
 
 
+IN_DEGREES = f"""ARRAY(SELECT geoprof_event(ST_Point(-84 + ST_X(p) / 1e5, 33 + ST_Y(p) / 1e5, 4326))
+                       FROM unnest({points(SITES)}) p)"""
+
+
+@pytest.mark.parametrize("x, y, named", [(33, -84, True), (84, 33, True), (0, 33, True),
+                                         (-122, 47, False), (-84.1, 33, False)])
+def test_a_mistyped_address_is_named_and_a_distant_one_is_not(db, x, y, named):
+    db.notices.clear()
+    assert len(suspects(db, f"geoprof_place(ST_Point({x}, {y}, 4326), 'A1')", IN_DEGREES)) == 1
+    assert any("mistyped" in notice and "(id A1)" in notice for notice in db.notices) == named
+
+
+def test_addresses_in_degrees_labelled_as_metres_are_refused(db):
+    assert "look like degrees" in db.error(f"""SELECT geoprof_suspects(
+        ARRAY(SELECT ST_Transform(geom, 32616) FROM unnest({IN_DEGREES})),
+        ARRAY(SELECT ST_SetSRID(geom, 32616) FROM unnest({IN_DEGREES})))""").message_primary
+
+
+@pytest.mark.parametrize("x", [84, -83.4])
+@pytest.mark.parametrize("call", [
+    "geoprof_suspects(events, ARRAY[home])", "geoprof_targets(events, ARRAY[home])",
+    "geoprof_sources(events)", "geoprof_bayes(events, area => ST_Expand(home, 0.1), cells => 99)",
+    "geoprof_mixture(events, area => ST_Expand(home, 0.1), cells => 99)"])
+def test_a_stray_or_far_event_is_named_once_where_no_area_is_derived(db, call, x):
+    db.notices.clear()
+    db.execute(f"""SELECT {call} FROM ST_Point(-84, 33, 4326) AS home,
+        (SELECT {IN_DEGREES} || geoprof_event(ST_Point({x}, 33, 4326), 'Z9') AS events) AS q""")
+    assert sum("(id Z9)" in notice for notice in db.notices) == 1
+
+
+def test_a_number_in_quotes_gets_a_plain_message(db):
+    assert db.error(f"""SELECT geoprof_suspects({dated()}, {points(SITES)},
+        '{{"kind": "rossmo", "b": "600"}}')""").message_primary.endswith("quotes")
+
+
 def test_people_at_one_address_tie_however_long_the_list(db):
     assert db.column(f"""
         SELECT count(DISTINCT rank) FROM unnest(%s::jsonb[]) AS model, geoprof_suspects({dated()},

@@ -198,6 +198,16 @@ void events_note_strays(const Events *events)
                     metres_from_usual(events, events->stray->at) / 1000);
 }
 
+void events_note_apart(const Events *events)
+{
+    if (!events->apart || events->apart->announced)
+        return;
+    events_note_strays(events);
+    if (!events->stray)
+        announce_far_sites(events);
+    events->apart->announced = true;
+}
+
 /* An event at which east and north metres cannot stand for the ground, or NULL. */
 static const Event *unmeasurable_event(const Events *events, Metric metric, bool with_strays)
 {

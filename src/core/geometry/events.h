@@ -125,6 +125,9 @@ void events_refuse_strays(const Events *events, bool has_b);
 /* For statistics that count a stray like any other event. */
 void events_note_strays(const Events *events);
 
+/* For a fit that needs no default area: names a stray or else the far sites, once in a call. */
+void events_note_apart(const Events *events);
+
 /*
  * Fails if the frame cannot measure this series in `metric`. Sites apart count only if
  * `with_strays`: their distances hardly matter to a profile whose buffer and area are given.

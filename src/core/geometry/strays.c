@@ -60,6 +60,14 @@ Slip find_slip(const Frame *frame, Box usual, double spread, Point at)
     return SLIP_NONE;
 }
 
+bool place_has_slip(const Events *events, Point at)
+{
+    const Frame *frame = &events->frame;
+
+    return frame->srid != 0 && metres_outside(frame, events->usual_extent, at) > STRAY_METRES &&
+           find_slip(frame, events->usual_extent, STRAY_METRES / 2, at) != SLIP_NONE;
+}
+
 static bool same_box(Box a, Box b)
 {
     return a.left == b.left && a.bottom == b.bottom && a.right == b.right && a.top == b.top;

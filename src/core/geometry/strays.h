@@ -20,6 +20,9 @@ typedef enum
 /* The slip that, undone, would put `at` among the sites in `usual`, whose spread is given. */
 Slip find_slip(const Frame *frame, Box usual, double spread, Point at);
 
+/* Whether a place that is no event lies far from the events, and would not but for a slip. */
+bool place_has_slip(const Events *events, Point at);
+
 /* The events' frame must be centred on their median centre, and `spread` measured from there. */
 void mark_strays(Events *events, double spread);
 

@@ -155,11 +155,16 @@ Model profile_model(const ProfileOptions *options)
     return (Model){&profile_kind, options};
 }
 
+bool model_is_profile(Model model)
+{
+    return model.kind == &profile_kind;
+}
+
 double profile_reach(Model model)
 {
     const ProfileOptions *options = model.settings;
 
-    if (model.kind != &profile_kind)
+    if (!model_is_profile(model))
         return 0;
     if (options->decay)
         return 2 * greater(options->decay->peak, options->decay->scale);

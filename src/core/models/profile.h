@@ -47,6 +47,7 @@ Model profile_model(const ProfileOptions *options);
 
 /* How many metres from an event a given curve still scores well. 0 for any other model. */
 double profile_reach(Model model);
+bool model_is_profile(Model model);
 
 /* The plan behind a fit of that model, for studies with a shortcut. NULL for any other model. */
 ProfilePlan *fit_profile_plan(const Fit *fit);

@@ -1,5 +1,7 @@
 #include "pg/common/json.h"
 
+#include <float.h>
+
 #include "common/shortest_dec.h"
 #include "mb/pg_wchar.h"
 #include "utils/fmgrprotos.h"
@@ -86,6 +88,9 @@ static double number_in(const JsonObject *object, const char *key, const JsonbVa
         number = strtod(digits, NULL);
         pfree(digits);
     }
+    if (!isfinite(number) && range.low == -DBL_MAX && range.high == DBL_MAX)
+        host_fail(FAULT_ARGUMENT, object->hint, "\"%s\" in %s takes only numbers, with no quotes",
+                  key, object->name);
     if (!(number >= range.low && number <= range.high))
         host_fail(FAULT_ARGUMENT, object->hint, "\"%s\" in %s takes only numbers from %g to %g",
                   key, object->name, range.low, range.high);

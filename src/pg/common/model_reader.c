@@ -216,8 +216,13 @@ bool arg_model_surface(FunctionCallInfo fcinfo, Model model, Surface *surface)
     Scale scale = arg_scale(fcinfo);
     ModelRequest request;
 
-    return arg_request(fcinfo, model, &request) &&
-           model_surface(request.model, &request.events, &request.grid, scale, surface);
+    if (!arg_request(fcinfo, model, &request) ||
+        !model_surface(request.model, &request.events, &request.grid, scale, surface))
+        return false;
+    /* A curve that is given its b and its area derives nothing from the events. */
+    if (!model_is_profile(model))
+        events_note_apart(&request.events);
+    return true;
 }
 
 Datum model_raster(FunctionCallInfo fcinfo, Model model)

@@ -76,6 +76,12 @@ ModelExpression expression_prepare(const char *model, Oid schema, Oid series_typ
 {
     ExpressionSurvey survey = {.schema = schema,
                                .geometries_type = get_array_type(postgis_type("geometry"))};
+
+    /* Other functions take a model as JSON, and no SQL begins so. */
+    if (model[strspn(model, " \t\r\n")] == '{')
+        host_fail(FAULT_ARGUMENT, "Name the function that draws the map, as in geoprof_bayes($4).",
+                  "model is an SQL expression here, not JSON");
+
     /* A job keeps running between installing the library and ALTER EXTENSION, which adds this. */
     Oid events_type = get_array_type(GetSysCacheOid2(
         TYPENAMENSP, Anum_pg_type_oid, CStringGetDatum("geoprof_event"), ObjectIdGetDatum(schema)));
