@@ -20,7 +20,8 @@ def inputs(db):
 @pytest.mark.parametrize("call", CALLS)
 def test_a_cancel_is_answered(db, call):
     with Backend(db) as backend:
-        backend.interrupt(CALLS[call], after=0.05)
+        # As far as any later call gets, so that what is set up only once is there already.
+        backend.interrupt(CALLS[call], after=0.3)
         memory = backend.status("RssAnon")
         for after in 0.02, 0.15, 0.3:
             # A missing tick is slow every time; a virtual machine stalling on fresh memory is not.

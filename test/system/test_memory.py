@@ -8,7 +8,7 @@ from long_calls import Backend
 PAST_LIMITS = [
     f"geoprof_surface({EVENTS}, cells => 64000001)",
     f"geoprof_surface({EVENTS}, cell_size => 0.01)",
-    f"geoprof_surface({EVENTS}, 500, area => ST_MakeEnvelope(0, 0, 70000, 1, 32618), "
+    f"geoprof_surface({EVENTS}, 500, area => ST_MakeEnvelope(4e5, 4501000, 47e4, 4501001, 32618), "
     "cell_size => 1)",
     "mnnd(array_fill(NULL::geometry, '{10000001}'))",
     f"geoprof_bayes({EVENTS}, cell_size => 0.01)",

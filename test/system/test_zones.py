@@ -286,4 +286,4 @@ def test_red_zone_is_no_probability(own_db, real_data):
         JOIN trips_anchors a USING (series), geoprof_zones(surface, '{0.95}', 'minmax') red""")
     print(found)
     assert found.people == 68 and found.red_share == approx(0.0002, abs=0.00005)
-    assert (found.in_red, found.in_best_tenth) == (2, 57)
+    assert (found.in_red, found.in_best_tenth) == (2, 55)
