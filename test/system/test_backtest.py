@@ -164,3 +164,20 @@ def test_methods_picks_rows_and_changes_none(db, cases):
         "journeys": summary(db, source)["journeys"]}
     assert "needs types" in db.error("SELECT geoprof_backtest(%s, methods => '{typed}')",
                                      source).message_primary
+
+
+@pytest.mark.parametrize("wrong", ["ST_Point(74, 40.7, 4326)", "ST_Point(40.7, -74, 4326)"])
+def test_an_anchor_on_another_continent_is_skipped_and_named(db, wrong):
+    clean = """
+        SELECT array_agg(ST_Point(-74 + sin(s * i) / 90, 40.7 + cos(s + i) / 90, 4326)) AS events,
+               ST_Point(-74 + s / 900.0, 40.7, 4326) AS anchor
+        FROM generate_series(1, 6) s, generate_series(1, 5) i GROUP BY s"""
+    dirty = f"{clean} UNION ALL SELECT {points([(-74, 40.7), (-74.01, 40.71)], 4326)}, {wrong}"
+    db.notices.clear()
+    assert summary(db, dirty, ", methods => '{center}'") == summary(
+        db, clean, ", methods => '{center}'")
+    (notice,) = db.notices
+    assert "over 1,000 km from it" in notice
+    with_it, without = (db.value(f"SELECT geoprof_calibrate(events, anchor) FROM ({source}) solved")
+                        for source in (dirty, clean))
+    assert with_it == without

@@ -14,6 +14,9 @@
 
 #define JOURNEY_HINT "A journey is ST_MakeLine(home, offence)."
 
+#define STRAY_ANCHOR_METRES 1e6
+#define STRAY_ANCHOR_WIDTHS 10
+
 typedef struct
 {
     Journey *items;
@@ -85,6 +88,18 @@ Model arg_journeys(FunctionCallInfo fcinfo, Model model, const Events *events)
     return journey_model(model, journeys);
 }
 
+/* Whether the anchor lies where only swapped axes, a lost sign or the like would put it. */
+static bool anchor_is_stray(const Events *events, Point anchor)
+{
+    const Frame *frame = &events->frame;
+    Box box = events->usual_extent;
+    double width = frame_distance(frame, METRIC_EUCLIDEAN, (Point){box.left, box.bottom},
+                                  (Point){box.right, box.top});
+
+    return frame->srid != 0 && frame_distance(frame, METRIC_EUCLIDEAN, box_middle(box), anchor) >
+                                   greater(STRAY_ANCHOR_METRES, STRAY_ANCHOR_WIDTHS * width);
+}
+
 bool read_anchor(Datum geometry, const Events *events, Point *anchor)
 {
     static const char *const names[] = {"anchor", NULL};
@@ -93,10 +108,15 @@ bool read_anchor(Datum geometry, const Events *events, Point *anchor)
     call->args[0] = (NullableDatum){geometry, geometry == 0};
     if (!arg_point(call, "anchor", &events->frame, anchor))
         return false;
-    if (!is_origin(&events->frame, *anchor) || !origin_is_far(events))
+    if (is_origin(&events->frame, *anchor) && origin_is_far(events))
+        host_remark(REMARK_NOTICE, "It is taken for a failed geocode.",
+                    "skipped a series whose anchor is at (0, 0)");
+    else if (anchor_is_stray(events, *anchor))
+        host_remark(REMARK_NOTICE, "Its axes may be swapped, or it may have lost a sign.",
+                    "skipped a series whose anchor, at (%.8g, %.8g), is over 1,000 km from it",
+                    frame_wrap(&events->frame, *anchor).x, anchor->y);
+    else
         return true;
-    host_remark(REMARK_NOTICE, "It is taken for a failed geocode.",
-                "skipped a series whose anchor is at (0, 0)");
     return false;
 }
 
