@@ -282,6 +282,8 @@ def test_journeys_choose_the_bayes_model_and_order_the_people(db):
     assert [row[1] for row in table(page, "people") if row[0]] == db.column(
         f"SELECT id FROM geoprof_suspects({CASE}, {PEOPLE}, journeys => {journeys})")
     assert table(page, "zones")[2][0] == "50% zone"
+    assert "would take long to fit to so many series" in words(panel(page, "chance"))
+    assert len(table(page, "influence")) == 5
 
 
 def test_every_event_can_be_traced(db):

@@ -333,6 +333,22 @@ Model journey_model(Model base, const Journeys *journeys)
     return (Model){&journey_kind, settings};
 }
 
+Model model_without_journeys(Model model)
+{
+    return model.kind == &journey_kind ? ((const JourneySettings *)model.settings)->base : model;
+}
+
+double journeys_cost(const Fit *fit, double cells, double a_kernel)
+{
+    const JourneySettings *settings = fit->model.settings;
+    const JourneyFit *state = fit->state;
+
+    if (fit->model.kind != &journey_kind || !state->has_journeys)
+        return 0;
+    return 5e6 + 300.0 * settings->journeys->count +
+           cells * (80 + 2 * DECAY_SCALES * state->site_count * a_kernel);
+}
+
 double fit_log_home_density(const Fit *fit, Point place)
 {
     const JourneyFit *state = fit->state;

@@ -26,4 +26,9 @@ Model journey_model(Model base, const Journeys *journeys);
  */
 double fit_log_home_density(const Fit *fit, Point place);
 
+Model model_without_journeys(Model model);
+
+/* Nanoseconds that journeys add to a fit and a map, where a kernel takes `a_kernel` at a cell. */
+double journeys_cost(const Fit *fit, double cells, double a_kernel);
+
 #endif

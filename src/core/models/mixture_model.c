@@ -319,7 +319,7 @@ static Description describe_mixture(const Fit *fit)
     const Mixture *mixture = &((const MixtureDensity *)fit->state)->mixture;
 
     return description_of("A mixture of an unknown number of sources, whose events scatter with a "
-                          "standard deviation of %.4g%s.%s",
+                          "standard deviation of %.5g%s.%s",
                           mixture->sigma * mixture->unit, fit->events->frame.srid ? " m" : "",
                           readings[mixture->layout]);
 }

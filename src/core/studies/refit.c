@@ -1,5 +1,7 @@
 #include "core/studies/refit.h"
 
+#include "core/models/journey_model.h"
+#include "core/models/offender_types.h"
 #include "core/models/profile.h"
 #include "core/studies/event_surfaces.h"
 
@@ -63,9 +65,14 @@ double profile_cost(const Events *events, Metric metric, const Grid *grid)
     return 1.5 * cells + events->site_count * (a_site + 500);
 }
 
+static double cost_of_a_kernel(const Grid *grid)
+{
+    return 6 * cost_of_a_term(grid);
+}
+
 double bayes_cost(const Events *events, const Grid *grid)
 {
-    return 1.5e5 + (double)grid_cells(grid) * (3 + 6 * cost_of_a_term(grid) * events->site_count) +
+    return 1.5e5 + (double)grid_cells(grid) * (3 + cost_of_a_kernel(grid) * events->site_count) +
            5e3 * events->site_count;
 }
 
@@ -84,7 +91,11 @@ double refit_cost(const Fit *fit, const Grid *grid)
         return (isnan(mixture_options(fit->model)->sigma) ? 1.05e6 : 5e5) * sites *
                    (1 + sites / 300) +
                100 * (double)grid_cells(grid);
-    return bayes_cost(fit->events, grid);
+
+    const OffenderTypes *types = model_types(model_without_journeys(fit->model));
+
+    return (types ? types->count : 1) * bayes_cost(fit->events, grid) +
+           journeys_cost(fit, (double)grid_cells(grid), cost_of_a_kernel(grid));
 }
 
 double jackknife_cost(const Fit *fit, const Grid *grid)
