@@ -27,10 +27,10 @@ typedef struct
     double scale;
     double f, g;
     double log_gain;
+    bool straight_lines; /* it was fitted to such distances, so they are its default metric */
     int knots;
     const double *distances; /* strictly rising */
     const double *values;    /* not negative, the largest being 1 */
-    bool straight_lines;     /* it was fitted to such distances, so they are its default metric */
 } Curve;
 
 /* The Bayes model's usual kernel, which takes one division and no logarithm. */

@@ -92,6 +92,7 @@ KERNEL void measure_rows(const KinkRuns *runs, int source, int side, RowGeometry
         }
         rows->bend = (float)square(radians / 2);
     }
+    /* NOLINTNEXTLINE(clang-analyzer-core.*): a tile has rows */
     rows->enters = rows->middle[0] > -1 || rows->middle[side - 1] > -1;
     rows->leaves = rows->middle[0] < (float)side || rows->middle[side - 1] < (float)side;
 }

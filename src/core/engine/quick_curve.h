@@ -58,9 +58,9 @@ typedef struct
     float gain;
     bool in_reach; /* within the curve's own */
     /* Only for a table. */
+    bool has_cliff; /* the curve drops to 0 from a height within the reach */
     int first_span, last_span;
     double steepness;
-    bool has_cliff; /* the curve drops to 0 from a height within the reach */
 } QuickTerm;
 
 /* The caller frees `spans`. */
@@ -136,6 +136,7 @@ KERNEL bool quick_on_edge(const QuickTerm *term, int count, const float *squares
     int close = 0;
 
     for (int i = 0; term->has_cliff && i < count; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.*): quick_squares has set them all */
         close |= fabsf(squares[i] - 1) < 2e-6F;
     return close;
 }

@@ -43,7 +43,7 @@ bool is_strip(const LineSweep *sweep)
     int least = LEAST_STRIP_RATIO * cells_across(&sweep->surface->grid);
 
     return sweep->lines >= LEAST_STRIP_LINES && sweep->lines >= least &&
-           sweep->field->count >= greater(least / 2, 100);
+           sweep->field->count >= greater(least / 2.0, 100);
 }
 
 static StripSource strip_source(const LineSweep *sweep, Point at)
@@ -188,10 +188,12 @@ static double vanishing_distance(const Curve *curve, double farthest)
 {
     double end = curve_end(curve);
 
-    for (double distance = farthest; isinf(curve_end(curve)) && distance > curve->peak &&
-                                     curve_log_at(curve, distance) < LOG_NOTHING;
-         distance *= 0.8)
-        end = distance;
+    while (isinf(curve_end(curve)) && farthest > curve->peak &&
+           curve_log_at(curve, farthest) < LOG_NOTHING)
+    {
+        end = farthest;
+        farthest *= 0.8;
+    }
     return end;
 }
 

@@ -63,6 +63,7 @@ KERNEL double squared_chord(const Chords *chords, int i, int j)
                 chords->row_factor[j] * chords->column_factor[i]);
 }
 
+/* NOLINTBEGIN(clang-analyzer-core.*): it cannot tell that `side` rows of `side` set side * side */
 KERNEL void arcs_from_chords(const Frame *frame, double far, double *squares, int count)
 {
     double factor = 1 / square(2 * frame->radius);
@@ -161,5 +162,6 @@ KERNEL void quick_squares(const Frame *frame, const Chords *chords, double lengt
             squares[i] *= 1 + squares[i] * factor * (1.0F / 3 + squares[i] * factor * (8.0F / 45));
     }
 }
+/* NOLINTEND(clang-analyzer-core.*) */
 
 #endif

@@ -175,6 +175,7 @@ KERNEL bool absorb_sources(const TileJob *job, Tile *tile, int *left, double *ce
                        cells);
         else
             for (int i = 0; i < rough_count; i++)
+                /* NOLINTNEXTLINE(clang-analyzer-core.*): each is written before it is counted */
                 left[left_count++] = survey.sources[rough[i]];
     }
     if (runs.begun)
