@@ -159,13 +159,15 @@ def test_a_reused_id_at_another_time_is_another_incident(db):
     assert db.column(f"SELECT series FROM geoprof_link(ARRAY[{events}])") == ["1", "1"]
 
 
-@pytest.mark.parametrize("codes", ["05", "0[567]"])
-def test_real_incidents_form_the_same_series_in_any_srid(own_db, real_data, codes):
+@pytest.mark.parametrize("codes, traits", [
+    ("05", "NULL"), ("0[567]", "NULL"),
+    ("05", "jsonb_build_object('code', crime_code, 'kind', description)")])
+def test_real_incidents_form_the_same_series_in_any_srid(own_db, real_data, codes, traits):
     own_db.load_csv("incidents", "st_louis.csv")
     feet, *others = (set(own_db.rows(f"""
         SELECT id, series FROM geoprof_link(ARRAY(
             SELECT geoprof_event(ST_Transform(ST_Point(x::float8, y::float8, 102696), {srid}), id,
-                                 occurred_at::timestamp)
+                                 occurred_at::timestamp, traits => {traits})
             FROM incidents WHERE x <> '0' AND crime_code ~ '^{codes}'))
         WHERE series IS NOT NULL""")) for srid in (102696, 4326, 26916))
     for other in others:

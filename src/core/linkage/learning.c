@@ -17,12 +17,17 @@ enum
     SAMPLED_FOR_GROUPING = 8000, /* a threshold feels an error that a ranking does not */
     SAMPLED_NEIGHBOURS = 24,
     SAMPLED_MEMBERS = 64,
-    CHANCE_PAIRS = 4000,
+    DRAWS_FOR_RANKING = 4000,
+    DRAWS_FOR_GROUPING = 100000,
     STEPS = 10
 };
 
 /* Where links are more common than thought, habits seem firmer than they are. */
 #define MOST_UNLABELLED_CONSISTENCY 0.65
+
+/* Of the traits of unlinked pairs: the most that one factor counts, and that their mean may be. */
+#define MOST_FACTOR 200.0
+#define MOST_MEAN_FACTOR 1.15
 
 #define LEAST_CHANCE 0.01 /* of a pair worth learning from */
 
@@ -171,14 +176,15 @@ static int pair_members(const int *members, int member_count, IncidentPair *pair
  * A Bayes factor averages 1 over unlinked pairs. Keys that say one thing twice, such as a code and
  * its description, make it average more, and the slope is lowered until it does not.
  */
-static double learn_trait_slope(const Pool *pool, const LinkModel *model)
+static double learn_trait_slope(const Pool *pool, int draws, const LinkModel *model)
 {
     double totals[STEPS] = {0};
     Random random = random_stream(0, 0);
+    int most = (int)lesser(draws, greater(DRAWS_FOR_RANKING, (double)pool->count * pool->count));
     int count = 0;
     int step = 0;
 
-    for (int i = 0; i < CHANCE_PAIRS && pool->traits->key_count > 1; i++)
+    for (int i = 0; i < most && pool->traits->key_count > 1; i++)
     {
         int one = random_below(&random, pool->count);
         int other = random_below(&random, pool->count);
@@ -191,12 +197,18 @@ static double learn_trait_slope(const Pool *pool, const LinkModel *model)
 
         /* The cap keeps one linked pair in the sample from deciding it. */
         for (int less = 0; less < STEPS; less++)
-            totals[less] += lesser(exp(evidence * (1 - (double)less / STEPS)), CHANCE_PAIRS / 20.0);
+            totals[less] += lesser(exp(evidence * (1 - (double)less / STEPS)), MOST_FACTOR);
         count++;
     }
-    while (step < STEPS - 1 && totals[step] > 1.15 * count)
+    while (step < STEPS - 1 && totals[step] > MOST_MEAN_FACTOR * count)
         step++;
-    return 1 - (double)step / STEPS;
+
+    double spare = MOST_MEAN_FACTOR * count - totals[step];
+
+    if (step == 0 || spare < 0)
+        return 1 - (double)step / STEPS;
+    /* Half a step past the crossing, so that a little noise cannot move it by a whole step. */
+    return 1 - (step + 0.5 - spare / (totals[step - 1] - totals[step])) / STEPS;
 }
 
 void adapt_to_pool(Pool *pool, const int *members, int member_count, LinkModel *model)
@@ -222,5 +234,6 @@ void adapt_to_pool(Pool *pool, const int *members, int member_count, LinkModel *
         if (isnan(model->consistency[habit]))
             model->consistency[habit] = mean_consistency(&(GridFit){0});
     if (isnan(model->slopes[CLUE_TRAITS]))
-        model->slopes[CLUE_TRAITS] = learn_trait_slope(pool, model);
+        model->slopes[CLUE_TRAITS] = learn_trait_slope(
+            pool, member_count > 0 ? DRAWS_FOR_RANKING : DRAWS_FOR_GROUPING, model);
 }
