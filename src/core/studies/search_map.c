@@ -6,7 +6,6 @@
 #include "core/readers/places.h"
 #include "core/readers/ranking.h"
 #include "core/readers/zones.h"
-#include "core/studies/refit.h"
 
 /* An area with less of the series' ground than this gets a map of its own. */
 #define LEAST_SHARE_IN_AREA 0.02
@@ -16,7 +15,6 @@
 #define MOST_ZOOM 10
 #define SWOLLEN 1.1
 #define MOST_WIDENED_CELLS 2e6
-#define MOST_REFILL_COST 1e9 /* nanoseconds */
 
 /* A given surface up to this many times the series' ground is shown whole. */
 #define ROOMY 3
@@ -323,11 +321,9 @@ SearchMap search_map_of_fit(const Fit *fit, const SeriesMap *own, const Shape *a
                                   zone_extent(&map.surface, map.zones.thresholds[2]));
     }
 
-    /* A prior need only cover the series' own map, and a slow map is not made twice. */
-    bool slow = probable && bayes_cost(fit->events, grid) > MOST_REFILL_COST;
-    Grid wider = weighting.apply || slow
-                     ? *grid
-                     : grid_widened(grid, box_for_map(&grid->frame, map.overview));
+    /* A prior need only cover the series' own map. */
+    Grid wider =
+        weighting.apply ? *grid : grid_widened(grid, box_for_map(&grid->frame, map.overview));
 
     if (!probable || grid_cells(&wider) > grid_cells(grid))
     {
