@@ -30,7 +30,7 @@ QUERY = """
 SPELLINGS = {
     "double precision": "float8", "timestamp without time zone": "timestamp", r"\binteger\b": "int",
     r'"(\w+)" ': r"\1 ", r" DEFAULT NULL::[\w\[\]]+": " = NULL", r"::[\w\[\]]+": "",
-    " DEFAULT ": " = "}
+    " DEFAULT ": " = ", "character varying": "varchar"}
 
 
 def wrapped(text: str, indent: str) -> str:

@@ -35,9 +35,8 @@ COMMENT ON FUNCTION geoprof_evaluate IS 'how well a surface found a known anchor
 CREATE OR REPLACE FUNCTION geoprof_gini(surface raster, anchors geometry[]) RETURNS float8
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 2000;
 
-CALL geoprof_define_forms(
-    'geoprof_gini',
-    'how well a surface found several known anchors: 1 is perfect, 0 is a random search');
+COMMENT ON FUNCTION geoprof_gini
+IS 'how well a surface found several known anchors: 1 is perfect, 0 is a random search';
 
 CREATE OR REPLACE FUNCTION geoprof_peak(surface raster) RETURNS geometry
 AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE COST 500;

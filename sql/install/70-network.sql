@@ -24,7 +24,13 @@ CALL geoprof_define_type('geoprof_network_distance', 'the distance along streets
     origin int, destination int, distance float8, origin_id text, destination_id text
 $$);
 
-CALL geoprof_define_forms(
-    'geoprof_network_distances',
-    'The distance along streets from each origin to each destination that it can reach',
-    result => 'SETOF geoprof_network_distance');
+-- `streets` is varchar here, so that a call with nothing but untyped literals picks the form above.
+CREATE OR REPLACE FUNCTION geoprof_network_distances(
+    origins geoprof_place[], destinations geoprof_place[], streets varchar)
+RETURNS SETOF geoprof_network_distance
+AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE PARALLEL UNSAFE COST 10000;
+
+COMMENT ON FUNCTION geoprof_network_distances(geometry[], geometry[], text)
+IS 'the distance along streets from each origin to each destination that it can reach';
+COMMENT ON FUNCTION geoprof_network_distances(geoprof_place[], geoprof_place[], varchar)
+IS 'the distance along streets from each origin to each destination that it can reach';

@@ -12,7 +12,7 @@ from support import Database
 with contextlib.closing(Database()) as catalog:
     FUNCTIONS = public_functions(catalog)
 PLAIN = [function for function in FUNCTIONS if not function.is_aggregate
-         and {"events", "places", "anchors"} & {
+         and {"events", "places"} & {
              name for name, kind in zip(function.names, function.types) if kind == "geometry[]"}
          and "geoprof_event[]" not in function.types and "factors" not in function.names[:3]]
 LONLAT = f"ARRAY(SELECT ST_Transform(p, 4326) FROM unnest({EVENTS}) AS p)"

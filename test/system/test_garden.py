@@ -69,7 +69,7 @@ def fault(db, function, select_list, changes):
                             FROM ({function.query(changes)} OFFSET 0) AS result""")
     except psycopg2.Error as error:
         assert not db.connection.closed, f"crash with {changes}"
-        is_sql = any(name in QUERY_ARGUMENTS and kind == "text" and name in changes
+        is_sql = any(name in QUERY_ARGUMENTS and kind != "jsonb" and name in changes
                      for name, kind in zip(function.names, function.types))
         if error.pgcode in CLEAR_ERRORS or (is_sql and error.pgcode.startswith("42")):
             return None

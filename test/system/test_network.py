@@ -274,7 +274,7 @@ def test_rows_are_numbered_by_element(db):
 def test_thin_series_give_null(db):
     assert surface(db, TOWN, events=[(5, 5), (5, 5)]) is None
     assert db.value("SELECT geoprof_network_surface(NULL::geometry[], %s)", TOWN) is None
-    assert not db.rows("SELECT * FROM geoprof_network_distances('{}'::geometry[], NULL, %s)", TOWN)
+    assert not db.rows("SELECT * FROM geoprof_network_distances('{}', NULL, %s)", TOWN)
 
 
 def test_pieces_that_do_not_meet(db):
@@ -459,7 +459,7 @@ def assert_equal_to_pgrouting(db, edges, costs, *queries):
         "SELECT * FROM pgr_dijkstraCost(%s, %s, %s)", table, junctions.ids, junctions.ids)}
     assert len(theirs) > 500
     for streets in table, *queries:
-        rows = db.rows("SELECT * FROM geoprof_network_distances(%s::geometry[], %s, %s)",
+        rows = db.rows("SELECT * FROM geoprof_network_distances(%s, %s, %s)",
                        junctions.places, junctions.places, streets)
         ours = {(junctions.ids[start - 1], junctions.ids[end - 1]): cost
                 for start, end, cost in rows if start != end}

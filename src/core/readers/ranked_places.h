@@ -19,13 +19,13 @@ typedef struct
 RankedPlace place_on_surface(const Surface *surface, const Shape *place, int ordinal);
 
 /* Sorts and ranks: best score first, then the misses, nearest first. Ties keep their order. */
-void rank_places(RankedPlace *ranked, size_t count);
+void rank_places(RankedPlace *places, size_t count);
 
 /*
  * Twice the area between the diagonal and the curve of places found against area searched, which
  * is 1 - 2 * the mean hit score. NaN for no places. Needs them ranked, so that the sum does
  * not depend on the places' order.
  */
-double ranked_gini(Ranking *ranking, const RankedPlace *ranked, size_t count);
+double ranked_gini(Ranking *ranking, const RankedPlace *places, size_t count);
 
 #endif

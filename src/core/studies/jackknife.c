@@ -235,8 +235,9 @@ ZoneChoice steadiness_zone(const Fit *fit, const Map *map, const GridOptions *op
     const ProfilePlan *plan = fit_profile_plan(fit);
     double own = plan && !options->area
                      ? 0
-                     : series_own_area(fit->events,
-                                       fit_has_rossmo_curve(fit) ? plan->curve.peak : (double)NAN);
+                     : series_own_area(fit->events, plan && plan->curve.kind == CURVE_ROSSMO
+                                                        ? plan->curve.peak
+                                                        : (double)NAN);
 
     if (!(own > 0))
         return (ZoneChoice){RULE_AREA, STEADINESS_SHARE};
