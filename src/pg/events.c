@@ -10,6 +10,7 @@
 #include "utils/lsyscache.h"
 #include "utils/typcache.h"
 
+#include "core/host/host.h"
 #include "pg/common/arguments.h"
 #include "pg/common/geometry.h"
 #include "pg/common/postgis.h"
@@ -100,6 +101,7 @@ SQL_FUNCTION(geoprof_construct)
     Datum values[MAX_COLUMNS];
     bool nulls[MAX_COLUMNS];
 
+    host_tick(); /* PostgreSQL casts a whole array without a look for a cancel */
     for (int i = 0; i < constructor->fields->natts; i++)
     {
         NullableDatum field = field_value(fcinfo, constructor, i);
