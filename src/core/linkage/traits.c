@@ -213,25 +213,3 @@ uint64_t trait_set_hash(const TraitTable *table, TraitSet set)
         hash += table->nodes[entry->node].hash;
     return hash;
 }
-
-char *trait_path(const TraitTable *table, int node)
-{
-    size_t length = 0;
-
-    for (int step = node; step != NO_TRAIT_NODE; step = table->nodes[step].parent)
-        length += strlen(table->nodes[step].name) + (step == node ? 0 : 2);
-
-    char *path = NEW_ZEROED(char, length + 1);
-
-    for (int step = node; step != NO_TRAIT_NODE; step = table->nodes[step].parent)
-    {
-        length -= strlen(table->nodes[step].name);
-        host_copy(path + length, table->nodes[step].name, strlen(table->nodes[step].name));
-        if (table->nodes[step].depth > 0)
-        {
-            path[--length] = ' ';
-            path[--length] = ':';
-        }
-    }
-    return path;
-}

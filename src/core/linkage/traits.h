@@ -119,7 +119,4 @@ void divide_trait_shares(const TraitTable *table, double *shares);
 /* The same for equal sets, in any table. */
 uint64_t trait_set_hash(const TraitTable *table, TraitSet set);
 
-/* A node's path for people to read, as in `entry: window: rear`. */
-char *trait_path(const TraitTable *table, int node);
-
 #endif

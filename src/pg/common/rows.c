@@ -69,11 +69,6 @@ void row_datum(Rows *rows, Datum value)
     add_column(rows, value, value == 0);
 }
 
-void row_null(Rows *rows)
-{
-    add_column(rows, 0, true);
-}
-
 void row_int(Rows *rows, int64 value)
 {
     bool big = TupleDescAttr(rows->description, rows->column)->atttypid == INT8OID;

@@ -42,8 +42,7 @@ Datum rows_result(Rows *rows);
 void rows_require_count(double count);
 
 /* Whatever is allocated between a row's first column and row_end is freed by row_end. */
-void row_datum(Rows *rows, Datum value); /* a value passed by reference; 0 is NULL */
-void row_null(Rows *rows);
+void row_datum(Rows *rows, Datum value);  /* a value passed by reference; 0 is NULL */
 void row_int(Rows *rows, int64 value);    /* int or bigint */
 void row_float(Rows *rows, double value); /* NaN is NULL */
 void row_time(Rows *rows, double days);   /* as in Particulars */
