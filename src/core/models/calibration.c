@@ -1,5 +1,8 @@
 #include "core/models/calibration.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "core/host/limits.h"
 #include "core/host/parallel.h"
 #include "core/models/cluster_density.h"
@@ -246,6 +249,27 @@ static double starting_pull(const SolvedCases *trials)
     return USUAL_PULL * (double)trials->count / ((double)trials->count + SERIES_TO_KNOW_SIZE);
 }
 
+static void round_number(double *value)
+{
+    char digits[16];
+
+    (void)snprintf(digits, sizeof digits, "%.3g", *value);
+    *value = strtod(digits, NULL);
+}
+
+/* More digits would be noise. A back-test then tries the very model that a user would store. */
+static BayesModel rounded(BayesModel model)
+{
+    const ModelPart *parts[] = {&cluster_part, &anchor_part, &one_site_part, &next_event_part};
+
+    round_number(&model.usual_spread);
+    round_number(&model.usual_journey);
+    for (size_t part = 0; part < sizeof parts / sizeof(const ModelPart *); part++)
+        for (int i = 0; i < parts[part]->count; i++)
+            round_number(parameter_in(&model, parts[part], i));
+    return model;
+}
+
 BayesModel calibrate(const Casebook *casebook, const BayesModel *prior)
 {
     BayesModel model = prior ? *prior : default_model;
@@ -273,5 +297,5 @@ BayesModel calibrate(const Casebook *casebook, const BayesModel *prior)
         learn_one_site(casebook, &model);
     host_free(next_events.items);
     host_free(anchors.items);
-    return model;
+    return rounded(model);
 }

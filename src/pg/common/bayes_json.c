@@ -68,18 +68,12 @@ BayesModel *bayes_model_from_json(const JsonObject *json)
     return model;
 }
 
-/* More digits than these would be noise. */
-static double rounded(double value)
-{
-    return strtod(psprintf("%.3g", value), NULL);
-}
-
 static void append_part(StringInfo json, const ModelPart *part, BayesModel *model)
 {
     json_append_key(json, part->name);
     appendStringInfoChar(json, '{');
     for (int i = 0; i < part->count; i++)
-        json_append_number(json, part->parameters[i].name, rounded(*parameter_in(model, part, i)));
+        json_append_number(json, part->parameters[i].name, *parameter_in(model, part, i));
     appendStringInfoChar(json, '}');
 }
 
@@ -89,13 +83,13 @@ Datum bayes_model_as_jsonb(BayesModel model)
 
     initStringInfo(&json);
     appendStringInfo(&json, "{\"version\": %d, \"series\": %d", MODEL_VERSION, model.series);
-    json_append_number(&json, "usual_spread", rounded(model.usual_spread));
+    json_append_number(&json, "usual_spread", model.usual_spread);
     append_part(&json, &cluster_part, &model);
     append_part(&json, &anchor_part, &model);
     append_part(&json, &next_event_part, &model);
     if (model.usual_journey > 0)
     {
-        json_append_number(&json, "usual_journey", rounded(model.usual_journey));
+        json_append_number(&json, "usual_journey", model.usual_journey);
         append_part(&json, &one_site_part, &model);
     }
     appendStringInfoChar(&json, '}');
