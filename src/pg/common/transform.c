@@ -31,14 +31,14 @@ static TransformOutcome refusal_in(const ErrorData *error)
 }
 
 /*
- * Before PostgreSQL 17 a parallel query can start no subtransaction. Only PROJ's refusals are
- * survived, which leave nothing to undo, so the answer is the same in any plan.
+ * A parallel query can start no subtransaction. Only PROJ's refusals are survived, which leave
+ * nothing to undo, so the answer is the same in any plan.
  */
 static TransformOutcome try_transform(Datum *geometry, int srid)
 {
     MemoryContext memory = CurrentMemoryContext;
     ResourceOwner owner = CurrentResourceOwner;
-    bool nested = PG_VERSION_NUM >= 170000 || !IsInParallelMode();
+    bool nested = !IsInParallelMode();
     ErrorData *volatile error = NULL;
 
     if (nested)
