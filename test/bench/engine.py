@@ -1,10 +1,10 @@
-"""The engine's hard cases: decay curves, events in a line, and a ring a quarter of the map wide."""
+"""The engine's hard cases: decay curves, and events in a line."""
 
 import json
 
 from bench.forms import DECAYS
-from bench.harness import heading, numpy_time, query_time, report, series_table
-from bench.headline import AREA, surface_time
+from bench.harness import heading, query_time, report, series_table
+from bench.headline import AREA
 
 # Where an event lies, given a place p that is scattered over the 20 km square.
 LINES = {"east-west": "ST_X(p), 4510000", "north-south": "410000, ST_Y(p)",
@@ -60,7 +60,3 @@ def run(db):
     db.execute("SET max_parallel_workers_per_gather = 0; SET client_min_messages = error")
     decay_curves(db)
     lines(db)
-    heading("A wide ring")
-    report("100,000 events, 1000x1000, euclidean, b of 5 km",
-           surface_time(db, 100000, 1000, "euclidean", b=5000),
-           "NumPy", numpy_time(100000, 1000, "euclidean"), 300)

@@ -36,7 +36,7 @@ def harder_cases(db):
     heading("Harder cases")
     report("100,000 events, 1000x1000, euclidean, b of 5 km",
            surface_time(db, 100000, 1000, "euclidean", b=5000),
-           "NumPy", numpy_time(100000, 1000, "euclidean"))
+           "NumPy", numpy_time(100000, 1000, "euclidean"), 300)
     series_table(db, "series", 1, 26)
     query = "SELECT count(geoprof_surface(events, cells => %s)) FROM series"
     times = []
